@@ -1,0 +1,73 @@
+"""The types, protocols and errors that every layer shares.
+
+Array axes, here and everywhere:
+
+    T  frames of an episode    H, W  picture height and width    S  state channels
+    N  frames of a dataset     D     latent width                A  action channels
+    B  batch                   F     backbone features           Q  codes
+"""
+
+from .embodiment import ActionSpace, Camera, Channel, Embodiment
+from .episode import Episode
+from .errors import (
+    CommandRefusedError,
+    DatasetError,
+    GoalError,
+    LatentWMError,
+    MismatchError,
+    ModelError,
+    NoProgressError,
+    PictureError,
+    UnfamiliarGoalError,
+    UnreachableGoalError,
+)
+from .protocols import Controller, Encoder, Imaginer, Planner, Predictor, Robot, Simulation
+from .types import (
+    Floats,
+    Goal,
+    Guidance,
+    Image,
+    Joints,
+    Latent,
+    Observation,
+    Plan,
+    Reading,
+    Status,
+    Verdict,
+)
+
+__all__ = [
+    'ActionSpace',
+    'Camera',
+    'Channel',
+    'CommandRefusedError',
+    'Controller',
+    'DatasetError',
+    'Embodiment',
+    'Encoder',
+    'Episode',
+    'Floats',
+    'Goal',
+    'GoalError',
+    'Guidance',
+    'Image',
+    'Imaginer',
+    'Joints',
+    'Latent',
+    'LatentWMError',
+    'MismatchError',
+    'ModelError',
+    'NoProgressError',
+    'Observation',
+    'PictureError',
+    'Plan',
+    'Planner',
+    'Predictor',
+    'Reading',
+    'Robot',
+    'Simulation',
+    'Status',
+    'UnfamiliarGoalError',
+    'UnreachableGoalError',
+    'Verdict',
+]

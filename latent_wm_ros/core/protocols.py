@@ -1,0 +1,111 @@
+"""The seams. Nodes and the in-process agent know the parts of a model by these alone."""
+
+from typing import Protocol
+
+from .embodiment import Embodiment
+from .types import (
+    Floats,
+    Goal,
+    Guidance,
+    Image,
+    Joints,
+    Latent,
+    Observation,
+    Plan,
+    Reading,
+    Verdict,
+)
+
+
+class Encoder(Protocol):
+    """Turns what is seen, or wanted, into a latent."""
+
+    @property
+    def identity(self) -> str:
+        """Differs between encoders whose latents cannot be mixed."""
+
+    def reset(self) -> None:
+        """Forget earlier frames."""
+
+    def encode(self, observation: Observation) -> Latent:
+        """The latent of one frame."""
+
+    def encode_goal(self, goal: Goal) -> Latent:
+        """The latent of a goal, or `UnfamiliarGoalError`."""
+
+
+class Predictor(Protocol):
+    """Looks ahead in latent space."""
+
+    def predict(self, latent: Latent, actions: Floats) -> Floats:
+        """The latents [n, tokens, D] that follow each of the actions [n, A] in turn."""
+
+
+class Planner(Protocol):
+    """Leads to a goal. It alone owns replanning and arrival, and it counts frames."""
+
+    def reset(self) -> None:
+        """Drop the goal."""
+
+    def set_goal(self, goal: Latent) -> None:
+        """Take a new goal, or raise a `GoalError`."""
+
+    def step(self, latent: Latent) -> Guidance:
+        """Answer the next frame. A goal out of reach fails on the first, before any subgoal."""
+
+    def plan(self, start: Latent, goal: Latent) -> Plan:
+        """Preview a plan, or raise a `GoalError`. The goal in hand is not disturbed."""
+
+    def illustrate(self, plan: Plan) -> list[Image]:
+        """A picture of each subgoal."""
+
+
+class Controller(Protocol):
+    """Moves towards subgoals."""
+
+    def reset(self) -> None:
+        """Forget earlier frames."""
+
+    def act(self, latent: Latent, subgoals: Floats) -> Floats:
+        """Actions [horizon, A] towards subgoals [n, tokens, D]."""
+
+
+class Imaginer(Protocol):
+    """Makes video of what may come."""
+
+    def imagine(self, start: Image, towards: Goal | Floats, frames: int) -> Image:
+        """Frames [frames, H, W, 3] from a start picture, towards a goal or under actions."""
+
+
+class Robot(Protocol):
+    """An arm and its cameras, real or simulated."""
+
+    def read(self) -> Reading:
+        """The newest pictures and joint positions."""
+
+    def send(self, targets: Joints) -> Joints:
+        """Command named joints, and return what was really sent."""
+
+
+class Simulation(Robot, Protocol):
+    """A robot with a task and a judge. Each `send` advances it by one control period."""
+
+    @property
+    def embodiment(self) -> Embodiment:
+        """What it senses and accepts."""
+
+    @property
+    def budget(self) -> int:
+        """The control periods that this episode may take."""
+
+    def reset(self, seed: int, protocol: str) -> Goal:
+        """Begin an episode of a named evaluation protocol."""
+
+    def judge(self) -> Verdict:
+        """How the episode stands."""
+
+    def film(self) -> Image:
+        """A large, well-lit picture for people to watch. Models never see it."""
+
+    def close(self) -> None:
+        """Free the renderer."""
