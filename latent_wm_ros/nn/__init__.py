@@ -1,0 +1,1 @@
+"""What the methods share: network blocks, the training loop, model files and devices."""
