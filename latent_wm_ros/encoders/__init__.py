@@ -1,0 +1,1 @@
+"""Frozen backbones, and the projection that turns their features into latents."""

@@ -1,0 +1,68 @@
+"""Frozen networks, or plain pixels, that turn pictures into features.
+
+pixels[:WxH]       the picture itself, shrunk to 32x24 by default; needs no download
+dinov2[@SIZE]      DINOv2-small, at 112 pixels by default
+timm:NAME[@SIZE]   any pretrained timm model, at its own size by default
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from latent_wm_ros.core import Floats, Image, ModelError
+
+_NAMED = {'dinov2': ('vit_small_patch14_dinov2.lvd142m', 112)}
+_PIXELS = re.compile(r'pixels(:(?P<width>[1-9]\d{0,2})x(?P<height>[1-9]\d{0,2}))?')
+_NETWORK = re.compile(r'(timm:(?P<timm>[\w.-]+)|(?P<named>\w+))(@(?P<size>[1-9]\d{0,3}))?')
+
+
+class Backbone(Protocol):
+    """A fixed function of pictures. Several threads may call it at once."""
+
+    @property
+    def name(self) -> str:
+        """What `load_backbone` rebuilds it from, with every default spelled out."""
+
+    def features(self, images: Image) -> Floats:
+        """Features [B, tokens, dim] of pictures [B, H, W, 3] of any size."""
+
+
+@dataclass(frozen=True)
+class Pixels:
+    """Each token is the mean colour, from 0 to 1, of one cell of a grid."""
+
+    width: int = 32
+    height: int = 24
+
+    @property
+    def name(self) -> str:
+        """What `load_backbone` rebuilds it from."""
+        return f'pixels:{self.width}x{self.height}'
+
+    def features(self, images: Image) -> Floats:
+        """Colours [B, height * width, 3], row by row."""
+        cells = np.empty((len(images), self.height, self.width, 3), np.float32)
+        size = (self.width, self.height)
+        for grid, image in zip(cells, images, strict=True):
+            # Averaging in floats keeps the movements that are smaller than a grey level.
+            grid[:] = cv2.resize(image.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+        return cells.reshape(len(images), self.height * self.width, 3) / np.float32(255)
+
+
+def load_backbone(name: str, device: str = 'cpu') -> Backbone:
+    """Build a backbone by name, on a torch device if it is a network."""
+    if pixels := _PIXELS.fullmatch(name):
+        return Pixels(int(pixels['width']), int(pixels['height'])) if pixels[1] else Pixels()
+    network = _NETWORK.fullmatch(name)
+    if not network or not (network['timm'] or network['named'] in _NAMED):
+        raise ModelError(
+            f'There is no encoder {name!r}. '
+            f'Choose pixels, pixels:WxH, dinov2, dinov2@SIZE, timm:NAME or timm:NAME@SIZE.'
+        )
+    from .timm_backbone import TimmBackbone  # Pixels need neither timm nor torch.
+
+    model, size = (network['timm'], None) if network['timm'] else _NAMED[network['named']]
+    return TimmBackbone(model, int(network['size']) if network['size'] else size, str(device))
