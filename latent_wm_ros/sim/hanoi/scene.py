@@ -1,0 +1,137 @@
+"""Builds the MuJoCo model: the room, the arm from its URDF, and the puzzle."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from latent_wm_ros.arm import Arm
+from latent_wm_ros.sim.rendering import mujoco
+
+from . import layout
+
+_BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
+_SEEN: dict[str, Any] = {'group': 1, 'contype': 0, 'conaffinity': 0, 'mass': 0}
+_DISK_COLOURS = (
+    (0.92, 0.2, 0.18, 1),
+    (0.98, 0.76, 0.1, 1),
+    (0.15, 0.68, 0.35, 1),
+    (0.15, 0.4, 0.9, 1),
+)
+
+# Contact masks. MuJoCo's shapes are convex, so a disk collides as three: the hand meets its
+# cylinder, the pegs meet a frame around its hole, and it rests on a box, which stacks steadily.
+_RIM, _HOLE, _STACK, _HAND = 1, 2, 4, 8
+_FIRM: dict[str, Any] = {'solref': [0.015, 1], 'solimp': [0.99, 0.999, 0.001, 0.5, 2]}
+
+
+def build(arm: Arm, height: int, width: int, *, fine: bool = False) -> mujoco.MjModel:
+    """The model for pictures of one size. A fine one has shadows and smooth edges."""
+    spec = mujoco.MjSpec.from_file(str(Path(__file__).with_name('room.xml')))
+    spec.visual.global_.offheight, spec.visual.global_.offwidth = height, width
+    quality = spec.visual.quality
+    quality.offsamples, quality.shadowsize = (4, 4096) if fine else (0, 0)
+    quality.numslices, quality.numstacks, quality.numquads = 32 if fine else 8, 2, 1
+    spec.lights[0].castshadow = fine
+    _add_arm(spec, arm)
+    _add_pegs(spec)
+    for disk in range(len(layout.DISK_RADII)):
+        _add_disk(spec, disk, sides=48 if fine else 12)
+    return spec.compile()
+
+
+def _add_arm(spec: mujoco.MjSpec, arm: Arm) -> None:
+    urdf = mujoco.MjSpec.from_file(str(arm.urdf))
+    spec.worldbody.add_frame().attach_body(urdf.body('base_link'), '', '')
+    for body in spec.bodies[1:]:
+        body.gravcomp = 1
+    for name in ('left_pad', 'right_pad', 'palm'):
+        geom = spec.geom(name)
+        geom.contype, geom.conaffinity = _RIM, _HAND
+        geom.friction, geom.condim = [1.5, 0.01, 0], 4
+        geom.solref, geom.solimp = _FIRM['solref'], _FIRM['solimp']
+    for joint in arm.chain.joints:
+        _add_servo(spec, joint.name, stiffness=600, damping=12, effort=joint.effort, armature=0.03)
+    effort = arm.finger.effort
+    drag = effort / arm.finger.speed  # At full force, a finger runs at its rated speed.
+    for name in (arm.finger.name, 'right_carriage_joint'):
+        _add_servo(spec, name, stiffness=5000, damping=drag, effort=effort, armature=1)
+    spec.add_equality(
+        type=mujoco.mjtEq.mjEQ_JOINT,
+        name1='right_carriage_joint',
+        name2=arm.finger.name,
+        data=[0, 1] + [0] * 9,
+    )
+
+
+def _add_servo(
+    spec: mujoco.MjSpec,
+    joint: str,
+    *,
+    stiffness: float,
+    damping: float,
+    effort: float,
+    armature: float,
+) -> None:
+    spec.joint(joint).armature, spec.joint(joint).damping = armature, damping
+    servo = spec.add_actuator(name=joint, target=joint, trntype=mujoco.mjtTrn.mjTRN_JOINT)
+    servo.set_to_position(kp=stiffness)
+    servo.forcerange = [-effort, effort]
+
+
+def _add_pegs(spec: mujoco.MjSpec) -> None:
+    world = spec.worldbody
+    half = layout.BOARD_TOP / 2
+    board = {'type': _BOX, 'size': [0.05, 0.16, half], 'pos': [*layout.PEG_XY[1], half]}
+    world.add_geom(**board, contype=_STACK | _HAND, conaffinity=0, **_FIRM)
+    world.add_geom(**board, rgba=[0.55, 0.38, 0.24, 1], **_SEEN)
+    for xy in layout.PEG_XY:
+        peg = {
+            'type': mujoco.mjtGeom.mjGEOM_CAPSULE,
+            'size': [layout.PEG_RADIUS, 0, 0],
+            'fromto': [*xy, half, *xy, layout.PEG_TOP - layout.PEG_RADIUS],
+        }
+        slippery = {'friction': [0.1, 0, 0], 'priority': 1, **_FIRM}
+        world.add_geom(**peg, contype=_HOLE | _HAND, conaffinity=0, **slippery)
+        world.add_geom(**peg, rgba=[0.86, 0.72, 0.52, 1], **_SEEN)
+
+
+def _add_disk(spec: mujoco.MjSpec, disk: int, sides: int) -> None:
+    name, radius, half = f'disk_{disk}', layout.DISK_RADII[disk], layout.DISK_HEIGHT / 2
+    body = spec.worldbody.add_body(name=name)
+    body.add_freejoint(name=name)
+    rim = {'type': _CYLINDER, 'size': [radius, half, 0], 'mass': layout.DISK_MASS}
+    body.add_geom(name=name, **rim, contype=0, conaffinity=_RIM, **_FIRM)
+    core = {'type': _BOX, 'size': [0.75 * radius, 0.75 * radius, half], 'mass': 0}
+    body.add_geom(**core, contype=_STACK, conaffinity=_STACK, **_FIRM)
+    wall = 0.003
+    for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        length = layout.HOLE_RADIUS + 2 * wall
+        body.add_geom(
+            type=_BOX,
+            size=[wall if x else length, wall if y else length, half],
+            pos=np.array([x, y, 0]) * (layout.HOLE_RADIUS + wall),
+            mass=0,
+            contype=0,
+            conaffinity=_HOLE,
+        )
+    _add_ring_mesh(spec, name, radius, sides)
+    body.add_geom(
+        type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, rgba=_DISK_COLOURS[disk], **_SEEN
+    )
+
+
+def _add_ring_mesh(spec: mujoco.MjSpec, name: str, radius: float, sides: int) -> None:
+    """A disk's looks: a bevelled outline, turned about the vertical."""
+    hole, half, bevel = layout.HOLE_RADIUS, layout.DISK_HEIGHT / 2, 0.002
+    lower = [(hole, -half), (radius - bevel, -half), (radius, bevel - half)]
+    outline = np.array([*lower, *((r, -z) for r, z in reversed(lower))])
+    # Each edge of the outline has its own vertices, so that shading keeps the corners sharp.
+    r, z = np.stack([outline, np.roll(outline, -1, axis=0)], axis=1).reshape(-1, 2).T[..., None]
+    angle = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+    vertices = np.stack(np.broadcast_arrays(r * np.cos(angle), r * np.sin(angle), z), axis=-1)
+    index = np.arange(len(r) * sides).reshape(-1, sides)
+    a, d = index[::2], index[1::2]
+    b, c = np.roll(a, -1, axis=1), np.roll(d, -1, axis=1)
+    faces = np.stack([a, b, c, a, c, d], axis=-1)
+    spec.add_mesh(name=name, uservert=vertices.ravel(), userface=faces.ravel(), smoothnormal=True)

@@ -1,0 +1,152 @@
+"""Episodes of the puzzle, under each evaluation protocol."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from latent_wm_ros.arm import STATE, Arm
+from latent_wm_ros.core import (
+    Camera,
+    Embodiment,
+    Goal,
+    Image,
+    Joints,
+    LatentWMError,
+    Reading,
+    Verdict,
+)
+
+from . import layout, rules
+from .referee import Referee
+from .world import World
+
+PROTOCOLS = ('random', 'tower', 'disturbed')
+
+_CAMERA = Camera('front', 96, 128)
+_RATE = 5.0
+_STEP = 0.025
+_FRAMES_PER_MOVE = 50  # The budget: about twice what the scripted player takes.
+_ELBOW_UP = (0, 1.5, 1.2, -1.2, 0, 0, 0)
+_HAND_REACH = 0.085  # An open hand nearer than this to a peg is in the way of its disks.
+
+
+class HanoiSimulation:
+    """The puzzle as a `Simulation`.
+
+    `random` draws a start and a goal 1 to 15 moves apart. `tower` moves the whole stack to another
+    peg. `disturbed` is `tower`, but once, at a random moment, a bystander makes a legal move.
+    """
+
+    def __init__(self) -> None:
+        self.arm = Arm.load('widowx_ai')
+        self.world = World(self.arm, _CAMERA, 1 / _RATE)
+        actions = self.arm.cartesian_steps(_STEP)
+        self.embodiment = Embodiment(
+            self.arm.name, self.arm.joints, (_CAMERA,), STATE, actions, _RATE
+        )
+        self._frame = 0  # Runs on across episodes, so that stamps never go back.
+        self.stage((0,) * rules.DISKS, (0,) * rules.DISKS, np.random.default_rng(0))
+
+    @property
+    def budget(self) -> int:
+        """The control periods that this episode may take."""
+        return _FRAMES_PER_MOVE * (self.judge().fewest_moves + 2)
+
+    def reset(
+        self,
+        seed: int,
+        protocol: str = 'random',
+        start: Sequence[int] | None = None,
+        goal: Sequence[int] | None = None,
+    ) -> Goal:
+        """Begin an episode. `start` and `goal` replace the boards that the protocol draws."""
+        rng = np.random.default_rng(seed)
+        drawn = _draw_boards(protocol, rng)
+        first = drawn[0] if start is None else _checked(start)
+        last = drawn[1] if goal is None else _checked(goal)
+        self.world.arrange(last, self._goal_pose(last, rng), rng)
+        picture = self.world.picture()
+        self.stage(first, last, rng)
+        if protocol == 'disturbed':
+            self._quiet_frames = int(rng.integers(8 * self.judge().fewest_moves + 1))
+        return Goal({_CAMERA.name: picture})
+
+    def stage(self, start: rules.Board, goal: rules.Board, rng: np.random.Generator) -> None:
+        """Lay out a board, with the hand somewhere above it."""
+        position = rng.uniform([0.24, -0.15, layout.CLEAR_HEIGHT], [0.34, 0.15, 0.15])
+        self.world.arrange(start, self._pose(position, rng.uniform(0, 1)), rng)
+        self.referee = Referee(start, goal)
+        self._rng = rng
+        self._quiet_frames: int | None = None
+        self._frame += 1
+
+    def read(self) -> Reading:
+        """The camera's picture and the joints."""
+        stamp = round(self._frame * 1e9 / _RATE)
+        return Reading({_CAMERA.name: self.world.picture()}, self.world.joints, stamp)
+
+    def send(self, targets: Joints) -> Joints:
+        """Run one control period."""
+        self.world.advance(targets)
+        self._frame += 1
+        self.referee.watch(self.world.disks, gripping=self.world.gripping)
+        self._disturb()
+        return targets
+
+    def judge(self) -> Verdict:
+        """How the episode stands."""
+        return self.referee.verdict
+
+    def film(self) -> Image:
+        """A large picture from the side, with shadows."""
+        return self.world.film()
+
+    def close(self) -> None:
+        """Free the renderers."""
+        self.world.close()
+
+    def _disturb(self) -> None:
+        """Count down the frames with no disk in hand, since only one may move at a time."""
+        if self._quiet_frames is None or not self.referee.settled:
+            return
+        self._quiet_frames -= 1
+        tip = self.arm.state(self.world.joints)
+        near = np.linalg.norm(layout.PEG_XY - tip[:2], axis=1) < _HAND_REACH
+        blocked = near & (tip[2] < layout.PEG_TOP)
+        board = self.referee.board
+        moves = [m for m in rules.legal_moves(board) if not blocked[[m.source, m.target]].any()]
+        if self._quiet_frames < 0 and moves:
+            move = moves[self._rng.integers(len(moves))]
+            self.referee.board = rules.after(board, move)
+            self.world.lay(self.referee.board, move.disk, self._rng)
+            self._quiet_frames = None
+
+    def _goal_pose(self, board: rules.Board, rng: np.random.Generator) -> Joints:
+        """Where a goal picture finds the arm: folded, down at a peg, or anywhere above."""
+        chance = rng.uniform()
+        if chance < 0.1:
+            return dict.fromkeys(self.arm.limits, 0.0)
+        if chance < 0.4:
+            peg = int(rng.integers(rules.PEGS))
+            lowest = layout.resting_height(max(board.count(peg) - 1, 0))
+            return self._pose([*layout.PEG_XY[peg], rng.uniform(lowest, layout.PEG_TOP)], 1)
+        return self._pose(rng.uniform([0.2, -0.2, 0.1], [0.36, 0.2, 0.17]), rng.uniform(0, 1))
+
+    def _pose(self, position: Sequence[float] | np.ndarray, open_share: float) -> Joints:
+        near = dict(zip(self.arm.limits, _ELBOW_UP, strict=True))
+        return self.arm.reach(np.array(position), open_share * self.arm.widest_opening, near)
+
+
+def _draw_boards(protocol: str, rng: np.random.Generator) -> tuple[rules.Board, rules.Board]:
+    if protocol not in PROTOCOLS:
+        raise LatentWMError(f'Hanoi has no protocol {protocol!r}. Choose {", ".join(PROTOCOLS)}.')
+    if protocol == 'random':
+        return rules.random_pair(rng)
+    source, target = rng.permutation(rules.PEGS)[:2].tolist()
+    return (source,) * rules.DISKS, (target,) * rules.DISKS
+
+
+def _checked(board: Sequence[int]) -> rules.Board:
+    if tuple(board) not in rules.BOARDS:
+        raise LatentWMError(f'{board!r} is no board. Give the peg, 0 to 2, of each of four disks.')
+    return tuple(map(int, board))

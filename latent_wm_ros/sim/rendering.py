@@ -1,0 +1,38 @@
+"""Pictures of a MuJoCo model, with no display."""
+
+import atexit
+import os
+import sys
+
+if sys.platform == 'linux':
+    os.environ.setdefault('MUJOCO_GL', 'egl')  # MuJoCo reads this as it is imported.
+
+import mujoco
+
+from latent_wm_ros.core import Image
+
+
+class View:
+    """One camera of a model. The renderer is made on first use, by the thread that uses it."""
+
+    def __init__(self, model: mujoco.MjModel, camera: str, height: int, width: int) -> None:
+        self._model, self._camera, self._size = model, camera, (height, width)
+        self._renderer: mujoco.Renderer | None = None
+        self._shown = mujoco.MjvOption()
+        self._shown.geomgroup[:] = [0, 1, 0, 0, 0, 0]  # Group 1 is visual; group 0 collides.
+
+    def render(self, data: mujoco.MjData) -> Image:
+        """The picture of a state."""
+        if self._renderer is None:
+            self._renderer = mujoco.Renderer(self._model, *self._size, max_geom=200)
+            atexit.register(self.close)  # Before MuJoCo's own hook takes EGL away.
+        self._renderer.update_scene(data, self._camera, self._shown)
+        image: Image = self._renderer.render()
+        return image
+
+    def close(self) -> None:
+        """Free the renderer."""
+        if self._renderer is not None:
+            atexit.unregister(self.close)
+            self._renderer.close()
+            self._renderer = None
