@@ -1,0 +1,179 @@
+"""A model on trial: episodes in which the agent acts and the simulator judges."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Protocol
+
+from latent_wm_ros.core import CommandRefusedError, GoalError, LatentWMError, Status, Verdict
+from latent_wm_ros.core.progress import progress
+from latent_wm_ros.nn.model_files import model_fingerprint
+from latent_wm_ros.nn.model_names import locate_model
+
+from .journal import Journal
+from .tasks import Task
+from .video import recording
+from .workers import core_count, run_jobs
+
+Watch = Callable[[float], None]
+"""Told the agent's progress, from 0 to 1, as an episode runs."""
+
+_MOST_WORKERS = 8  # Each holds a model, a renderer and perhaps a CUDA context.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How an episode ended.
+
+    Attributes:
+        seed: The episode's seed.
+        status: The agent's last word. Still running means that the budget ran out.
+        verdict: The simulator's.
+        frames: The control periods taken.
+        error: The agent's or the guard's reason, if it failed.
+    """
+
+    seed: int
+    status: Status
+    verdict: Verdict
+    frames: int
+    error: str = ''
+
+    @property
+    def success(self) -> bool:
+        """The agent reported the goal reached, rightly, and broke no rule on the way."""
+        return self.status is Status.REACHED and self.verdict.solved and not self.verdict.broken
+
+    @property
+    def false_reached(self) -> bool:
+        """The agent reported the goal reached, and it was not."""
+        return self.status is Status.REACHED and not self.verdict.solved
+
+    @property
+    def reason(self) -> str:
+        """Every way in which the episode falls short of a success."""
+        faults = {
+            'A rule was broken.': self.verdict.broken,
+            'The agent reported the goal reached, but it was not.': self.false_reached,
+            f'The budget of {self.frames} frames ran out.': self.status is Status.RUNNING,
+            self.error or 'The agent gave up.': self.status is Status.FAILED,
+        }
+        return ' '.join(fault for fault, found in faults.items() if found)
+
+
+class Trials(Protocol):
+    """A model and a simulation, joined."""
+
+    def run(
+        self, seed: int, protocol: str, watch: Watch | None = None, video: Path | None = None
+    ) -> Outcome:
+        """Play one episode until the agent stops or the budget ends, and film it if asked."""
+
+
+OpenTrials = Callable[[str, Task, str], AbstractContextManager[Trials]]
+"""Takes a model's name, a task and a device: `DirectTrials`, or its like through ROS."""
+
+
+class DirectTrials:
+    """Trials in this process. A context manager, which loads the model on entry."""
+
+    def __init__(self, model: str, task: Task, device: str = 'auto') -> None:
+        self._model, self._task, self._device = model, task, device
+
+    def __enter__(self) -> 'DirectTrials':
+        from .agent import Agent  # Those who only start workers need not wait for torch.
+
+        # The model comes first: a CUDA build of torch crashes if it loads triton after Mesa.
+        self._agent = Agent.load(self._model, self._device)
+        from latent_wm_ros.sim import SimulationEnv
+
+        self._simulation = self._task.simulation()
+        embodiment = self._agent.model.embodiment
+        embodiment.require(self._simulation.embodiment, 'the model', f'the task {self._task.name}')
+        self._env = SimulationEnv(self._simulation)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._simulation.close()
+
+    def run(
+        self, seed: int, protocol: str, watch: Watch | None = None, video: Path | None = None
+    ) -> Outcome:
+        """Play one episode until the agent stops or the budget ends, and film it if asked."""
+        observation, info = self._env.reset(seed=seed, options={'protocol': protocol})
+        goal, frames = info['goal_image'], 0
+        with ExitStack() as stack:
+            rate = self._simulation.embodiment.rate
+            film = stack.enter_context(recording(video, goal, rate)) if video else None
+            try:
+                for frames in self._steps(observation, goal):
+                    if film:
+                        film(self._simulation.film())
+                    if watch and frames and self._agent.guidance:
+                        watch(self._agent.guidance.progress)
+                status, error = self._agent.status, str(self._agent.error or '')
+            except (GoalError, CommandRefusedError) as refusal:
+                status, error = Status.FAILED, str(refusal)
+        return Outcome(seed, status, self._simulation.judge(), frames, error)
+
+    def _steps(self, observation: Any, goal: Any) -> Iterator[int]:
+        """Act, yielding the count of control periods at the start and after each."""
+        frames = 0
+        yield frames
+        self._agent.set_goal(goal)
+        while True:
+            action = self._agent.act(observation)
+            if self._agent.status is not Status.RUNNING or frames >= self._simulation.budget:
+                return
+            observation, *_ = self._env.step(action)
+            frames += 1
+            yield frames
+
+
+def evaluate(
+    model: str,
+    task: Task,
+    protocol: str,
+    seeds: range,
+    trials: OpenTrials = DirectTrials,
+    device: str = 'auto',
+    workers: int | None = None,
+) -> list[Outcome]:
+    """One episode for each seed, over local processes. After a kill, the same call resumes."""
+    if protocol not in task.protocols:
+        raise LatentWMError(
+            f'{task.name} has no protocol {protocol!r}. Choose {", ".join(task.protocols)}.'
+        )
+    model = str(locate_model(model))
+    journal = Journal(
+        model_fingerprint(model), task.name, protocol, *map(repr, (seeds, trials, device))
+    )
+    outcomes = {outcome.seed: outcome for outcome in map(_from_json, journal.read())}
+    with progress(f'Evaluating {protocol}', len(seeds), done=len(outcomes)) as advance:
+
+        def record(outcome: Outcome) -> None:
+            journal.write(outcome.seed, asdict(outcome))
+            outcomes[outcome.seed] = outcome
+            advance()
+
+        worker = partial(_examiner, trials, model, task, device, protocol)
+        missing = [seed for seed in seeds if seed not in outcomes]
+        run_jobs(worker, missing, record, workers or min(core_count(), _MOST_WORKERS))
+    journal.discard()
+    return [outcomes[seed] for seed in seeds]
+
+
+@contextmanager
+def _examiner(
+    trials: OpenTrials, model: str, task: Task, device: str, protocol: str
+) -> Iterator[Callable[[int], Outcome]]:
+    with trials(model, task, device) as opened:
+        yield lambda seed: opened.run(seed, protocol)
+
+
+def _from_json(json: dict[str, Any]) -> Outcome:
+    return Outcome(
+        **json | {'status': Status(json['status']), 'verdict': Verdict(**json['verdict'])}
+    )
