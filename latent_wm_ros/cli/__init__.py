@@ -1,0 +1,70 @@
+"""The `latent-wm` command: arguments in, text out.
+
+A command is a dataclass of options, whose `run` returns the exit status. It imports the rest of
+the package inside `run`, so that help and usage errors do not wait for NumPy or torch.
+"""
+
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tyro
+
+from .cache import Cache
+from .collect import Collect
+from .demo import Demo
+from .eval import Eval
+from .plan import Plan
+from .train import TrainVqwm
+
+COMMANDS = {
+    'demo': Demo,
+    'collect': Collect,
+    'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
+    'eval': Eval,
+    'plan': Plan,
+    'cache': Cache,
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    command = _parser(COMMANDS).cli(
+        prog='latent-wm',
+        description='Learn a world model from play, and drive an arm to a goal picture.',
+        args=arguments,
+        config=[tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone],
+    )
+    from latent_wm_ros.core import LatentWMError
+
+    # Unwinding, as after Ctrl-C, stops child processes and removes unfinished files.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        return int(command.run())
+    except LatentWMError as error:
+        return _complain(str(error), 1)
+    except OSError as error:
+        return _complain(
+            f'{error.filename}: {error.strerror}.' if error.filename else str(error), 1
+        )
+    except KeyboardInterrupt:
+        return _complain('Interrupted.', 128 + signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+def _parser(commands: Mapping[str, Any]) -> tyro.extras.SubcommandApp:
+    app = tyro.extras.SubcommandApp()
+    for name, command in commands.items():
+        if isinstance(command, tuple):
+            summary, group = command
+            app.command(_parser(group), name=name, help=summary)
+        else:
+            app.command(command, name=name)
+    return app
+
+
+def _complain(sentence: str, status: int) -> int:
+    print(f'latent-wm: {sentence}', file=sys.stderr)
+    return status

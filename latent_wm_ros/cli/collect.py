@@ -1,0 +1,39 @@
+"""`latent-wm collect`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from .options import CountOrDefault, Json, Seed
+from .output import report
+
+
+@dataclass(frozen=True)
+class Collect:
+    """Record scripted play in a simulated task. The same command resumes after a kill."""
+
+    out: Path
+    """The dataset's folder."""
+    task: str = 'hanoi'
+    """The simulated task."""
+    episodes: CountOrDefault = None
+    """How many the dataset should hold. By default, what the task needs."""
+    seed: Seed = 0
+    """The same seed gives the same episodes."""
+    workers: CountOrDefault = None
+    """Processes. By default, one per core."""
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.runtime.collect import collect
+        from latent_wm_ros.runtime.tasks import task
+
+        chosen = task(self.task)
+        episodes = self.episodes or chosen.episodes
+        dataset = collect(chosen, self.out, episodes, self.seed, self.workers)
+        frames = sum(map(len, dataset))
+        report(
+            f'{self.out} holds {len(dataset):,} episodes, {frames:,} frames in all.',
+            {'dataset': self.out, 'episodes': len(dataset), 'frames': frames},
+            self.json,
+        )
+        return 0

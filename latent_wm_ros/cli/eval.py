@@ -1,0 +1,78 @@
+"""`latent-wm eval`."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING
+
+from tyro.conf import Positional
+
+from . import routes
+from .options import Count, CountOrDefault, Device, Json, ModelName, Seed
+from .output import report
+
+if TYPE_CHECKING:
+    from latent_wm_ros.runtime.scores import Scores
+
+_FAILURES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Eval:
+    """Measure how often a model solves a task. The same command resumes after a kill."""
+
+    model: Positional[ModelName]
+    task: str = 'hanoi'
+    """The simulated task."""
+    protocol: str = 'random'
+    """How episodes are drawn. `hanoi` has random, tower and disturbed."""
+    episodes: Count = 200
+    """How many to run."""
+    seed: Seed = 0
+    """The first episode's seed. The others count up from it."""
+    via: routes.Via = 'direct'
+    """Whether the model runs as ROS 2 nodes."""
+    device: Device = 'auto'
+    workers: CountOrDefault = None
+    """Episodes at a time. By default, one per core, up to 8."""
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.runtime.evaluate import evaluate
+        from latent_wm_ros.runtime.scores import score
+        from latent_wm_ros.runtime.tasks import task
+
+        seeds = range(self.seed, self.seed + self.episodes)
+        trials = routes.trials(self.via)
+        scores = score(
+            evaluate(
+                self.model,
+                task(self.task),
+                self.protocol,
+                seeds,
+                trials,
+                self.device,
+                self.workers,
+            )
+        )
+        asked = {
+            name: getattr(self, name) for name in ('model', 'task', 'protocol', 'seed', 'via')
+        }
+        report('\n'.join(self._lines(scores)), asked | asdict(scores), self.json)
+        return 0
+
+    def _lines(self, scores: 'Scores') -> Iterator[str]:
+        low, high = scores.interval
+        yield (
+            f'{self.protocol}: {scores.successes} of {scores.episodes} episodes succeeded, '
+            f'{scores.success_rate:.1%} (95% interval {low:.1%} to {high:.1%}).'
+        )
+        if scores.successes:
+            yield (
+                f'Median moves of a success: {scores.median_moves:g}; '
+                f'beyond the fewest: {scores.median_excess_moves:g}.'
+            )
+        yield f'Falsely reached: {scores.false_reached}. Broke a rule: {scores.rule_broken}.'
+        for failure in scores.failures[:_FAILURES_SHOWN]:
+            yield f'  seed {failure.seed}: {failure.reason}'
+        if len(scores.failures) > _FAILURES_SHOWN:
+            yield f'  and {len(scores.failures) - _FAILURES_SHOWN} more, which --json lists'

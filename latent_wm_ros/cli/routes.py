@@ -1,0 +1,21 @@
+"""The two ways to join a model and a simulation."""
+
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from latent_wm_ros.runtime.evaluate import OpenTrials
+
+Via = Literal['direct', 'ros']
+
+WORDS = {'direct': 'in one process', 'ros': 'through the ROS 2 nodes'}
+
+
+def trials(via: Via) -> 'OpenTrials':
+    """The class that runs episodes by that route."""
+    if via == 'ros':
+        from latent_wm_ros.ros.trials import RosTrials
+
+        return RosTrials
+    from latent_wm_ros.runtime.evaluate import DirectTrials
+
+    return DirectTrials

@@ -1,0 +1,52 @@
+"""A plan as one picture, to be read like a comic strip."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import PIL.Image
+
+from latent_wm_ros.core import Image, PictureError
+from latent_wm_ros.core.pictures import read_picture, write_picture
+
+from .captions import PAPER, captioned
+
+COLUMNS = 12
+
+_WIDTH = 128
+_GAP = 4
+_ACCENT = (38, 102, 178)
+
+
+def preview(model: str, start: Path, goal: Path, out: Path, device: str = 'auto') -> list[float]:
+    """Plan between two picture files and save the strip. Gives the second each subgoal is due."""
+    first, last = read_picture(start), read_picture(goal)
+    if out.exists() and (out.samefile(start) or out.samefile(goal)):
+        raise PictureError(f'The strip would overwrite the picture {out}. Save it elsewhere.')
+    from .model import Model  # After the pictures, so that a slip there does not wait for torch.
+
+    loaded = Model.load(model, device)
+    plan = loaded.preview(first, last)
+    seconds: list[float] = (np.cumsum(plan.durations) / loaded.embodiment.rate).tolist()
+    write_picture(out, draw_strip(first, loaded.planner.illustrate(plan), seconds, last))
+    return seconds
+
+
+def draw_strip(
+    start: Image, subgoals: Sequence[Image], seconds: Sequence[float], goal: Image
+) -> Image:
+    """The start, each subgoal with the time at which it is due, and the goal, in rows."""
+    steps = enumerate(zip(subgoals, seconds, strict=True), start=1)
+    cards = [
+        captioned(start, 'Start', _WIDTH, _ACCENT),
+        *(captioned(image, f'{n}: {due:.1f} s', _WIDTH) for n, (image, due) in steps),
+        captioned(goal, 'Goal', _WIDTH, _ACCENT),
+    ]
+    width, height = (max(sides) + _GAP for sides in zip(*(c.size for c in cards), strict=True))
+    columns, rows = min(len(cards), COLUMNS), math.ceil(len(cards) / COLUMNS)
+    strip = PIL.Image.new('RGB', (columns * width + _GAP, rows * height + _GAP), PAPER)
+    for index, card in enumerate(cards):
+        row, column = divmod(index, COLUMNS)
+        strip.paste(card, (_GAP + column * width, _GAP + row * height))
+    return np.array(strip)
