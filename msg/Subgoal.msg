@@ -1,0 +1,6 @@
+# Where the planner wants the controller to head from one state.
+
+# The stamp of that state.
+std_msgs/Header header
+unique_identifier_msgs/UUID goal_id
+Latents subgoals
