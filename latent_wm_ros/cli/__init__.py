@@ -15,7 +15,9 @@ from .cache import Cache
 from .collect import Collect
 from .demo import Demo
 from .eval import Eval
+from .goal import Goal
 from .plan import Plan
+from .run import Run
 from .train import TrainVqwm
 
 COMMANDS = {
@@ -24,6 +26,8 @@ COMMANDS = {
     'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
     'eval': Eval,
     'plan': Plan,
+    'run': Run,
+    'goal': Goal,
     'cache': Cache,
 }
 

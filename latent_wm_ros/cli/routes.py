@@ -13,6 +13,9 @@ WORDS = {'direct': 'in one process', 'ros': 'through the ROS 2 nodes'}
 def trials(via: Via) -> 'OpenTrials':
     """The class that runs episodes by that route."""
     if via == 'ros':
+        from latent_wm_ros.ros import require_ros
+
+        require_ros()
         from latent_wm_ros.ros.trials import RosTrials
 
         return RosTrials

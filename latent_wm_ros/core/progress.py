@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -30,6 +30,21 @@ def progress(description: str, total: int, done: int = 0) -> Iterator[Advance]:
     show = _bar if sys.stderr.isatty() else _lines
     with show(description, total, done) as advance:
         yield advance
+
+
+@contextmanager
+def percentage(description: str) -> Iterator[Callable[[float], None]]:
+    """Show work that is told as a share from 0 to 1, and that may fall back."""
+    with progress(f'{description}, in percent', 100) as advance:
+        shown = 0
+
+        def watch(share: float) -> None:
+            nonlocal shown
+            percent = int(100 * share)
+            advance(percent - shown)
+            shown = percent
+
+        yield watch
 
 
 @contextmanager

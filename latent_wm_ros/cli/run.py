@@ -1,0 +1,26 @@
+"""`latent-wm run`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from tyro.conf import Positional, arg
+
+
+@dataclass(frozen=True)
+class Run:
+    """Run the ROS 2 nodes of a set-up until Ctrl-C. Nothing moves until there is a goal."""
+
+    setup: Positional[Annotated[str, arg(metavar='SETUP')]]
+    """A YAML file, or `sim` for the simulated arm."""
+    parameters: Positional[Annotated[tuple[str, ...], arg(metavar='NAME:=VALUE')]] = ()
+    """Each goes to all the nodes that take it, like `model:=mine` or `lockstep:=true`."""
+    namespace: str = ''
+    """The nodes' namespace."""
+
+    def run(self) -> int:
+        from latent_wm_ros.ros.processes import run_setup
+        from latent_wm_ros.ros.setups import Setup, read_assignments
+
+        setup = Setup.load(self.setup).override(read_assignments(self.parameters))
+        run_setup(setup, self.namespace)
+        return 0

@@ -1,0 +1,27 @@
+"""What can go wrong among nodes, beyond what can go wrong in a model."""
+
+from latent_wm_ros.core import GoalError, LatentWMError
+
+
+class SetupError(LatentWMError):
+    """A set-up file or a parameter is missing or wrong."""
+
+
+class GraphError(LatentWMError):
+    """The nodes cannot be built, started or found."""
+
+
+class CanceledError(GoalError):
+    """A client canceled the goal."""
+
+
+class PreemptedError(GoalError):
+    """A newer goal took this one's place."""
+
+
+class InactiveError(GoalError):
+    """A node that the request needs is not active."""
+
+
+class StalledError(GoalError):
+    """New frames have stopped reaching the planner."""

@@ -1,0 +1,31 @@
+"""This package's messages, services and action, in any install. Importing it may build them."""
+
+from .message_cache import provide_messages
+
+provide_messages()
+
+from latent_wm_ros.action import ReachGoal
+from latent_wm_ros.msg import (
+    ArmCommand,
+    GuardStatus,
+    LatentAction,
+    LatentPlan,
+    Latents,
+    LatentState,
+    Subgoal,
+)
+from latent_wm_ros.srv import ComputePlan, Encode, Predict
+
+__all__ = [
+    'ArmCommand',
+    'ComputePlan',
+    'Encode',
+    'GuardStatus',
+    'LatentAction',
+    'LatentPlan',
+    'LatentState',
+    'Latents',
+    'Predict',
+    'ReachGoal',
+    'Subgoal',
+]

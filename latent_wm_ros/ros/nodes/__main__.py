@@ -1,0 +1,40 @@
+"""Runs one node: `python -m latent_wm_ros.ros.nodes NAME [--ros-args ...]`."""
+
+import signal
+import sys
+from importlib import import_module
+from threading import Event
+
+from latent_wm_ros.core import LatentWMError
+
+from ..session import Session
+
+_SPINS_AT_EXIT = 10
+
+
+def main(name: str) -> None:
+    """Run a node until SIGINT or SIGTERM."""
+    stop = Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    try:
+        with Session(sys.argv) as session:
+            _run(name, session, stop)
+    except LatentWMError as error:
+        sys.exit(f'The {name} node cannot run. {error}')
+
+
+def _run(name: str, session: Session, stop: Event) -> None:
+    # Imported by name, since only the model's nodes may pay for torch.
+    node_type = getattr(import_module(f'{__package__}.{name}'), f'{name.title()}Node')
+    node = session.add(node_type)
+    if node.get_parameter('autostart').value:
+        node.start()
+    session.spin_until(stop.is_set)
+    node.stop()
+    for _ in range(_SPINS_AT_EXIT):  # A goal in hand ends with a result, not with silence.
+        session.executor.spin_once(0.01)
+
+
+if __name__ == '__main__':
+    main(sys.argv[1])

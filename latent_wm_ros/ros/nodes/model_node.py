@@ -1,0 +1,39 @@
+"""What the four nodes that run a part of the model share."""
+
+import numpy as np
+import torch
+
+from latent_wm_ros.core import Embodiment, Floats, Observation
+from latent_wm_ros.runtime.model import Model
+
+from ..conversion import latents_message, read_latents
+from ..messages import Latents
+from .base import ManagedNode
+
+
+class ModelNode(ManagedNode):
+    """A node with a model, which takes no latents but those of that model's encoder.
+
+    Attributes:
+        blank: The latent of a black frame, to warm up on.
+    """
+
+    def load(self) -> None:
+        torch.set_num_threads(self.settings.threads)
+        self.model = Model.load(self.settings.model, device=self.settings.device)
+        self.resources.callback(delattr, self, 'model')
+        self.blank = self.model.encoder.encode(_black_frame(self.model.embodiment))
+        self.model.encoder.reset()
+
+    def pack(self, latents: Floats) -> Latents:
+        """The message of a latent, or of several."""
+        return latents_message(latents, self.model.encoder.identity)
+
+    def unpack(self, message: Latents) -> Floats:
+        """The latents [n, tokens, D] of a message, or `MismatchError`."""
+        return read_latents(message, self.model.encoder.identity, self.blank.shape)
+
+
+def _black_frame(body: Embodiment) -> Observation:
+    images = {c.name: np.zeros((c.height, c.width, 3), np.uint8) for c in body.cameras}
+    return Observation(images, np.zeros(len(body.state), np.float32))
