@@ -21,7 +21,7 @@ Tensors = Mapping[str, NDArray[Any]]
 
 def serialize(episode: Episode) -> bytes:
     """The file's content. Equal episodes give equal bytes."""
-    tensors = {
+    tensors: dict[str, NDArray[Any]] = {
         'state': np.asarray(episode.state, np.float32),
         'stamps': np.asarray(episode.stamps, np.int64),
         'instruction': np.frombuffer(episode.instruction.encode(), np.uint8),

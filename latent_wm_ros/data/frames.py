@@ -79,9 +79,10 @@ class StoredFrames:
         frames = np.empty((len(times), *self.shape[1:]), np.uint8)
         for frame, t, picture in zip(frames, times, self.read(self.table[times, :2]), strict=True):
             # JPEG decoders paint over most damage without a word.
-            if zlib.crc32(picture.data) != self.table[t, 2]:
+            intact = zlib.crc32(picture.data) == self.table[t, 2]
+            if not intact or (bgr := cv2.imdecode(picture, cv2.IMREAD_COLOR)) is None:
                 raise DatasetError(
                     f'Frame {t} of {self.source} is damaged. Copy that file again, or delete it.'
                 )
-            cv2.cvtColor(cv2.imdecode(picture, cv2.IMREAD_COLOR), cv2.COLOR_BGR2RGB, dst=frame)
+            frame[:] = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
         return frames

@@ -5,6 +5,7 @@ from typing import Any
 
 import timm
 import torch
+from timm.layers import PatchEmbed
 from torch.nn import functional
 
 from latent_wm_ros.core import Floats, Image, ModelError
@@ -23,6 +24,7 @@ class TimmBackbone:
         self.name = f'timm:{model}@{self._size}'
         options = {'img_size': self._size} if config.fixed_input_size else {}
         self._network = _create(model, options).eval().requires_grad_(False).to(device)
+        _require_whole_patches(self._network, model, self._size)
         self._mean = torch.tensor(config.mean, device=device).view(-1, 1, 1)
         self._std = torch.tensor(config.std, device=device).view(-1, 1, 1)
         # One pass already fills every core, and two at once would double the memory.
@@ -59,7 +61,7 @@ def _pretrained_config(model: str) -> Any:
     return config
 
 
-def _create(model: str, options: dict[str, int]) -> Any:
+def _create(model: str, options: dict[str, Any]) -> Any:
     try:
         return timm.create_model(model, pretrained=True, num_classes=0, **options)
     except OSError as error:
@@ -67,3 +69,10 @@ def _create(model: str, options: dict[str, int]) -> Any:
             f'The weights of {model} could not be fetched from Hugging Face. '
             f'Check the network, or use the `pixels` encoder, which needs no download.'
         ) from error
+
+
+def _require_whole_patches(network: Any, model: str, size: int) -> None:
+    """A transformer silently drops the pixels beyond its last whole patch."""
+    embedding = getattr(network, 'patch_embed', None)
+    if isinstance(embedding, PatchEmbed) and size % (patch := embedding.patch_size[0]):
+        raise ModelError(f'{model} cannot take {size} pixels. Choose a multiple of {patch}.')

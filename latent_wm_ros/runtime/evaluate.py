@@ -174,6 +174,5 @@ def _examiner(
 
 
 def _from_json(json: dict[str, Any]) -> Outcome:
-    return Outcome(
-        **json | {'status': Status(json['status']), 'verdict': Verdict(**json['verdict'])}
-    )
+    status, verdict = Status(json['status']), Verdict(**json['verdict'])
+    return Outcome(json['seed'], status, verdict, json['frames'], json['error'])

@@ -1,0 +1,102 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import timm
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from latent_wm_ros.core import ModelError
+from latent_wm_ros.encoders.backbones import load_backbone
+
+IMAGES = np.random.default_rng(0).integers(256, size=(3, 48, 64, 3), dtype=np.uint8)
+
+
+@pytest.fixture
+def no_download(monkeypatch):
+    """The real architectures, with seeded random weights in place of downloaded ones."""
+    create = timm.create_model
+
+    def create_seeded(name, pretrained, **options):
+        assert pretrained
+        torch.manual_seed(0)
+        return create(name, **options)
+
+    monkeypatch.setattr(timm, 'create_model', create_seeded)
+
+
+@given(arrays(np.uint8, (2, 6, 12, 3)), st.sampled_from([1, 3, 4]), st.sampled_from([1, 2, 6]))
+def test_pixels_are_the_means_of_cells(images, width, height):
+    cells = images.reshape(2, height, 6 // height, width, 12 // width, 3).mean((2, 4)) / 255
+    features = load_backbone(f'pixels:{width}x{height}').features(images)
+    np.testing.assert_allclose(features, cells.reshape(2, -1, 3), atol=1e-6)
+
+
+def test_pixels_need_no_torch():
+    script = (
+        'import sys; from latent_wm_ros.encoders.backbones import load_backbone; '
+        "load_backbone('pixels'); print('torch' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, '-c', script], text=True) == 'False\n'
+
+
+@pytest.mark.usefixtures('no_download')
+@pytest.mark.parametrize(
+    ('name', 'spelled_out', 'tokens', 'dim'),
+    [
+        ('pixels', 'pixels:32x24', 768, 3),
+        ('dinov2', 'timm:vit_small_patch14_dinov2.lvd142m@112', 64, 384),
+        ('timm:resnet18@64', 'timm:resnet18.a1_in1k@64', 4, 512),
+        ('timm:test_vit', 'timm:test_vit.r160_in1k@160', 100, 64),
+        ('timm:swin_tiny_patch4_window7_224.ms_in1k@64', None, 4, 768),
+    ],
+)
+def test_a_backbone_is_a_fixed_function_that_its_name_rebuilds(name, spelled_out, tokens, dim):
+    backbone = load_backbone(name)
+    features = backbone.features(IMAGES)
+    assert backbone.name == (spelled_out or name)
+    assert (features.shape, features.dtype) == ((3, tokens, dim), np.float32)
+    alone = load_backbone(backbone.name).features(IMAGES[::-1][:1])
+    np.testing.assert_allclose(alone, features[-1:], atol=1e-4)
+
+
+def test_timm_pictures_are_normalised_as_in_training(no_download):
+    images = np.random.default_rng(0).integers(256, size=(1, 224, 224, 3), dtype=np.uint8)
+    network = timm.create_model('resnet18', pretrained=True, num_classes=0).eval()
+    config = timm.data.resolve_model_data_config(network)
+    inputs = ((images / 255 - config['mean']) / config['std']).transpose(0, 3, 1, 2)
+    expected = network.forward_features(torch.tensor(inputs).float())[0, :, 0, 1]
+    features = load_backbone('timm:resnet18').features(images)
+    np.testing.assert_allclose(features[0, 1], expected.detach(), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    'name', ['', 'dino', 'pixels:0x4', 'pixels@8', 'dinov2@0', 'timm:', 'timm:hf-hub:a/b']
+)
+def test_an_unknown_name_lists_the_choices(name):
+    with pytest.raises(ModelError, match='Choose pixels'):
+        load_backbone(name)
+
+
+@pytest.mark.parametrize('name', ['timm:resnet19', 'timm:resnet18.typo'])
+def test_an_unknown_timm_model_is_named(name):
+    with pytest.raises(ModelError, match='no pretrained model'):
+        load_backbone(name)
+
+
+@pytest.mark.parametrize('name', ['dinov2@100', 'dinov2@8'])
+def test_a_size_that_would_drop_the_edge_is_refused(no_download, name):
+    with pytest.raises(ModelError, match='multiple of 14'):
+        load_backbone(name)
+
+
+def test_a_failed_download_points_to_pixels(monkeypatch):
+    def offline(*arguments, **options):
+        raise ConnectionError
+
+    monkeypatch.setattr(timm, 'create_model', offline)
+    with pytest.raises(ModelError, match=r'could not be fetched.*pixels'):
+        load_backbone('dinov2')
