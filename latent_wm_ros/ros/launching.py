@@ -29,9 +29,7 @@ def describe(setup: str) -> LaunchDescription:
 def _nodes(context: LaunchContext) -> list[LifecycleNode]:
     given = context.launch_configurations
     setup = Setup.load(given['setup'])
-    setup = setup.override(
-        {name: given[name] for name in setup.parameter_names if given.get(name)}
-    )
+    overrides = {name: given[name] for name in setup.parameter_names if given.get(name)}
     return [
         LifecycleNode(
             package='latent_wm_ros',
@@ -45,5 +43,5 @@ def _nodes(context: LaunchContext) -> list[LifecycleNode]:
             output='screen',
             on_exit=Shutdown(),
         )
-        for name, parameters in setup.nodes.items()
+        for name, parameters in setup.override(overrides).nodes.items()
     ]

@@ -1,6 +1,9 @@
 """Each node's parameters, with their defaults. A node reads them when it is configured."""
 
 from dataclasses import dataclass
+from math import inf
+
+from .errors import SetupError
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,9 @@ class ModelParameters(NodeParameters):
     device: str = 'auto'
     threads: int = 1
 
+    def __post_init__(self) -> None:
+        _require(self.threads > 0, 'threads', self.threads, 'above 0')
+
 
 @dataclass(frozen=True)
 class PlannerParameters(ModelParameters):
@@ -38,6 +44,10 @@ class PlannerParameters(ModelParameters):
     """
 
     timeout: float = 10.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(0 < self.timeout < inf, 'timeout', self.timeout, 'above 0')
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,14 @@ class RobotParameters(NodeParameters):
     protocol: str = 'tower'
     seed: int = 0
     lockstep: bool = False
+
+    def __post_init__(self) -> None:
+        _require(self.seed >= 0, 'seed', self.seed, 'of at least 0')
+
+
+def _require(good: bool, name: str, value: float, wanted: str) -> None:
+    if not good:
+        raise SetupError(f'The parameter {name} is {value}. Give a number {wanted}.')
 
 
 PARAMETERS: dict[str, type[NodeParameters]] = {

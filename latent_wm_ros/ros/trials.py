@@ -68,11 +68,8 @@ class RosTrials:
         nodes = Setup.load('sim').override(values).nodes
         others = Setup({name: nodes[name] for name in nodes if name != RobotNode.name})
         with ExitStack() as stack:
-            arguments = [
-                *in_namespace(stack.enter_context(private_graph())),
-                '--log-level',
-                'warn',
-            ]
+            namespace = stack.enter_context(private_graph())
+            arguments = [*in_namespace(namespace), '--log-level', 'warn']
             processes = stack.enter_context(NodeProcesses(others, arguments))
             session = stack.enter_context(Session(['--ros-args', *arguments]))
             self._robot = self._start_robot(session)

@@ -8,6 +8,7 @@ from threading import Event
 from latent_wm_ros.core import LatentWMError
 
 from ..session import Session
+from .base import ManagedNode
 
 _SPINS_AT_EXIT = 10
 
@@ -24,10 +25,13 @@ def main(name: str) -> None:
         sys.exit(f'The {name} node cannot run. {error}')
 
 
+def node_type(name: str) -> type[ManagedNode]:
+    """The class of a node. Only that one is imported, since the robot must do without torch."""
+    return getattr(import_module(f'{__package__}.{name}'), f'{name.title()}Node')
+
+
 def _run(name: str, session: Session, stop: Event) -> None:
-    # Imported by name, since only the model's nodes may pay for torch.
-    node_type = getattr(import_module(f'{__package__}.{name}'), f'{name.title()}Node')
-    node = session.add(node_type)
+    node = session.add(node_type(name))
     if node.get_parameter('autostart').value:
         node.start()
     session.spin_until(stop.is_set)

@@ -64,8 +64,8 @@ class ManagedNode(LifecycleNode):
 
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         values = {name: self.get_parameter(name).value for name in asdict(self.settings)}
-        self.settings = PARAMETERS[self.name](**values)
         try:
+            self.settings = PARAMETERS[self.name](**values)
             self.load()
         except Exception as error:  # rclpy would swallow it without a word
             self._complain(error)
@@ -139,10 +139,10 @@ class ManagedNode(LifecycleNode):
         self.get_logger().error(str(error))
 
     def _while_active(self, callback: Callable[..., None]) -> Callable[..., None]:
-        def call(message: Any = None) -> None:
+        def call(*message: Any) -> None:
             try:
                 if self.active:
-                    callback() if message is None else callback(message)
+                    callback(*message)
             except LatentWMError as error:
                 self.get_logger().error(str(error), throttle_duration_sec=5)
 

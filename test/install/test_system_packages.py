@@ -1,0 +1,47 @@
+"""The Makefile's first step, on a pretend machine that lacks Mesa."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).parents[2] / 'tools' / 'install-system-packages'
+COMMANDS = {
+    'uname': 'echo Linux',
+    'ldconfig': 'echo libEGL.so.1 libGL.so.1',
+    'apt-get': 'echo apt-get "$@"',
+    'sudo': 'exit 1',
+    'id': 'echo 1000',
+}
+INSTALL = 'apt-get install -y --no-install-recommends libegl-mesa0 libgl1-mesa-dri'
+
+
+@pytest.fixture
+def machine(tmp_path, monkeypatch):
+    monkeypatch.setenv('PATH', str(tmp_path), prepend=':')
+
+    def run(**changes):
+        for name, body in {**COMMANDS, **changes}.items():
+            (tmp_path / name).write_text(f'#!/bin/sh\n{body}\n')
+            (tmp_path / name).chmod(0o755)
+        command = [SCRIPT, sys.executable]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def test_root_installs_only_what_is_missing(machine):
+    ended = machine(id='echo 0')
+    assert (ended.returncode, ended.stdout) == (0, f'apt-get update\n{INSTALL}\n')
+
+
+def test_a_user_without_the_right_gets_the_command(machine):
+    ended = machine()
+    assert (ended.returncode, ended.stdout) == (1, '')
+    assert f"sudo sh -c 'apt-get update && {INSTALL}'" in ended.stderr
+
+
+def test_a_complete_machine_is_left_alone(machine):
+    ended = machine(id='echo 0', ldconfig='echo libEGL.so.1 libGL.so.1 libEGL_mesa.so.0')
+    assert (ended.returncode, ended.stdout, ended.stderr) == (0, '', '')
