@@ -1,5 +1,6 @@
 """Files and folders that appear whole or not at all."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -23,17 +24,22 @@ def atomic_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield a draft folder to fill, which becomes `path`. One that holds anything is kept."""
+    """Yield a draft folder, whose files appear in the vacant `path` once all are written."""
     path = path.resolve()
-    draft = _draft_beside(path)
+    draft = _draft_beside(path / 'draft' if path.is_dir() else path)
     draft.mkdir()
     try:
         yield draft
         for file in filter(Path.is_file, draft.rglob('*')):
             sync(file)
-        if path.is_dir():
-            path.rmdir()
-        draft.rename(path)
+        if not is_vacant(path):
+            raise FileExistsError(errno.EEXIST, 'Something else has written there', str(path))
+        if not path.exists():
+            draft.rename(path)
+            return
+        # A folder that exists is filled, not replaced: it may be a mount point or a shell's own.
+        for entry in list(draft.iterdir()):
+            entry.rename(path / entry.name)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -45,8 +51,10 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def is_vacant(folder: Path) -> bool:
-    """Whether a folder is absent or empty."""
-    return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+    """Whether a folder is absent, or empty but for drafts."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(entry.match('.*.partial') for entry in folder.iterdir())
 
 
 def sync(file: Path) -> None:

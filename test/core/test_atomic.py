@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from latent_wm_ros.core.atomic import atomic_file, atomic_folder, write_atomically
@@ -25,6 +27,13 @@ def test_a_folder_appears_only_when_it_is_whole(tmp_path):
 
 
 def test_a_folder_that_was_filled_meanwhile_is_kept(tmp_path):
-    with pytest.raises(OSError, match='not empty'), atomic_folder(tmp_path / 'folder'):
+    with pytest.raises(FileExistsError), atomic_folder(tmp_path / 'folder'):
         write_atomically(tmp_path / 'folder' / 'theirs', b'')
     assert [path.name for path in tmp_path.rglob('*')] == ['folder', 'theirs']
+
+
+def test_the_working_folder_is_filled_and_not_replaced(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with atomic_folder(Path()) as draft:
+        (draft / 'file').touch()
+    assert list(Path().iterdir()) == [Path('file')]

@@ -73,5 +73,5 @@ class ScriptedTrials:
 
 def evaluate_scripted(model, seeds, protocol='random', code='first'):
     """Names the code's version itself, so that saving a file during a test changes nothing."""
-    with mock.patch.object(journal, 'code_fingerprint', lambda: code):
+    with mock.patch.object(journal, 'code_fingerprint', return_value=code):
         return evaluate(str(model), task('hanoi'), protocol, seeds, ScriptedTrials, workers=1)
