@@ -34,12 +34,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    command = _parser(COMMANDS).cli(
-        prog='latent-wm',
-        description='Learn a world model from play, and drive an arm to a goal picture.',
-        args=arguments,
-        config=[tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone],
-    )
+    command = parse(arguments)
     from latent_wm_ros.core import LatentWMError
 
     # Unwinding, as after Ctrl-C, stops child processes and removes unfinished files.
@@ -56,6 +51,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _complain('Interrupted.', 128 + signal.SIGINT)
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def parse(arguments: Sequence[str] | None) -> Any:
+    """The command that the arguments name. Help and usage errors exit from here."""
+    return _parser(COMMANDS).cli(
+        prog='latent-wm',
+        description='Learn a world model from play, and drive an arm to a goal picture.',
+        args=arguments,
+        config=[tyro.conf.FlagCreatePairsOff, tyro.conf.DisallowNone],
+    )
 
 
 def _parser(commands: Mapping[str, Any]) -> tyro.extras.SubcommandApp:
