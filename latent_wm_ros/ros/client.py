@@ -1,7 +1,6 @@
 """Sends goals to a running graph."""
 
 import secrets
-from collections.abc import Callable
 from typing import Any
 
 from rclpy.action import ActionClient
@@ -10,6 +9,7 @@ from rclpy.task import Future
 
 from latent_wm_ros.core import Goal, Image
 from latent_wm_ros.core.progress import percentage
+from latent_wm_ros.runtime.evaluate import Watch
 
 from . import topics
 from .conversion import goal_message, nanoseconds
@@ -43,11 +43,11 @@ class GoalClient:
                 f'ROS_DOMAIN_ID and namespace.'
             )
 
-    def reach(self, goal: Goal, watch: Callable[[float], None] | None = None) -> None:
+    def reach(self, goal: Goal, watch: Watch | None = None) -> None:
         """Return once the goal is reached, or raise the reason. An interrupt cancels the goal."""
         accepted = self._action.send_goal_async(
             goal_message(ReachGoal.Goal, goal),
-            feedback_callback=watch and (lambda message: watch(message.feedback.progress)),
+            feedback_callback=(lambda m: watch(m.feedback.progress)) if watch else None,
         )
         try:
             ended = self._await(self._await(accepted).get_result_async())

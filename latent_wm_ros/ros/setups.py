@@ -71,7 +71,9 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
         content = dict(yaml.safe_load(path.read_text()))
         for section in content:
             _require_known('section', section, ('parameters', 'nodes'))
-        nodes = {name: dict(own or {}) for name, own in (content['nodes'] or None).items()}
+        nodes = {name: dict(own or {}) for name, own in content['nodes'].items()}
+        if not nodes:
+            raise ValueError('no nodes')
         return dict(content.get('parameters') or {}), nodes
     except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise SetupError(
