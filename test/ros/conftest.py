@@ -1,7 +1,6 @@
 """A whole graph on one thread, around a toy task: slide the tip to the y that a picture shows."""
 
 from collections import defaultdict
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -107,7 +106,9 @@ class ToyPlanner:
 
 
 def toy_model(*_, **__):
-    return SimpleNamespace(
+    from latent_wm_ros.runtime import Model
+
+    return Model(
         embodiment=BODY,
         encoder=ToyEncoder(),
         predictor=ToyPredictor(),
