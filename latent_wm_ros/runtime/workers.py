@@ -102,8 +102,8 @@ def _environment(variables: dict[str, str]) -> Iterator[None]:
 
 def _serve(worker: Worker[Any, Any], pipe: Connection) -> None:
     # Ctrl-C reaches the whole group, and the parent alone answers it.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGINT, _ignore)
+    signal.signal(signal.SIGTERM, _unwind_once)
     threading.Thread(target=_follow_parent, daemon=True).start()
     try:
         with worker() as work:
@@ -113,6 +113,18 @@ def _serve(worker: Worker[Any, Any], pipe: Connection) -> None:
         expected = isinstance(error, LatentWMError | OSError)
         with suppress(ConnectionError):
             pipe.send((None, error if expected else RuntimeError(traceback.format_exc())))
+    finally:
+        signal.signal(signal.SIGTERM, _ignore)
+
+
+def _unwind_once(*_: object) -> None:
+    """A second signal would break off the cleaning up."""
+    signal.signal(signal.SIGTERM, _ignore)
+    sys.exit(1)
+
+
+def _ignore(*_: object) -> None:
+    """Unlike SIG_IGN, a handler is not passed on to the programs that a worker starts."""
 
 
 def _follow_parent() -> None:
