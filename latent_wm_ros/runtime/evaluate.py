@@ -122,6 +122,7 @@ class DirectTrials:
         """Act, yielding the count of control periods at the start and after each."""
         frames = 0
         yield frames
+        self._agent.reset()
         self._agent.set_goal(goal)
         while True:
             action = self._agent.act(observation)

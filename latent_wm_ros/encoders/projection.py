@@ -1,0 +1,150 @@
+"""The encoder: a frozen backbone, a projection onto the scene, and the arm's state."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from latent_wm_ros.core import (
+    Embodiment,
+    Floats,
+    Goal,
+    Image,
+    Latent,
+    MismatchError,
+    Observation,
+    UnfamiliarGoalError,
+)
+from latent_wm_ros.nn.model_files import Part
+from latent_wm_ros.nn.timeline import Timeline
+
+from .backbones import Backbone, load_backbone
+from .scene import SceneProjection, train_projection
+from .slow_features import fit_slow_features, in_chunks
+
+_SMALLEST_STEP = {'m': 0.001, 'rad': 0.05}  # Floors, for channels that hardly move.
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectionEncoder:
+    """Latents are [1, D]: the scene, then the arm. A typical frame moves the arm by one unit.
+
+    Attributes:
+        backbone: Gives the features.
+        cameras: Whose features are laid side by side.
+        projection: From those features to the scene.
+        state_step: [S], one latent unit in each state channel's own unit.
+    """
+
+    backbone: Backbone
+    cameras: tuple[str, ...]
+    projection: SceneProjection
+    state_step: Floats
+
+    kind = 'projection'
+
+    @cached_property
+    def identity(self) -> str:
+        weights = b''.join(x.tobytes() for _, x in sorted(self.to_part().tensors.items()))
+        return f'{self.backbone.name}#{hashlib.sha256(weights).hexdigest()[:12]}'
+
+    def reset(self) -> None:
+        """It keeps no history."""
+
+    @torch.inference_mode()
+    def encode(self, observation: Observation) -> Latent:
+        state = np.asarray(observation.state, dtype=np.float32)
+        if state.shape != self.state_step.shape or not np.isfinite(state).all():
+            raise MismatchError(
+                f'The model needs a state of {len(self.state_step)} finite numbers, not {state}.'
+            )
+        return _joined(
+            self.projection(self._features(observation.images)), state / self.state_step
+        )
+
+    @torch.inference_mode()
+    def encode_goal(self, goal: Goal) -> Latent:
+        """The arm's part is left open, so that the arm may be anywhere in the picture."""
+        features = self._features(goal.images)
+        if (strangeness := float(self.projection.strangeness(features))) > 1:
+            raise UnfamiliarGoalError(
+                f'The picture is unfamiliar: it is {strangeness:.1f} times too far from any scene '
+                f'in the play. Show a scene like those, from the same camera.'
+            )
+        return _joined(self.projection(features), np.full_like(self.state_step, np.nan))
+
+    def encode_all(self, features: NDArray[Any], state: Tensor) -> Tensor:
+        """The latents [N, D] of a dataset's features [N, F] and states [N, S]."""
+        scenes = torch.cat([self.projection(x) for x in in_chunks(features, state.device)])
+        return torch.cat([scenes, state / state.new_tensor(self.state_step)], dim=1)
+
+    def to_part(self) -> Part:
+        """What a model file holds."""
+        part = self.projection.to_part()
+        config = {'backbone': self.backbone.name, 'cameras': self.cameras, 'sizes': part.config}
+        return Part(self.kind, config, {**part.tensors, 'state_step': self.state_step})
+
+    @classmethod
+    def from_part(cls, part: Part, device: torch.device) -> 'ProjectionEncoder':
+        """Rebuild it on a device."""
+        weights = dict(part.tensors)
+        state_step = weights.pop('state_step')
+        projection = SceneProjection.from_part(
+            Part(part.kind, part.config['sizes'], weights), device
+        )
+        backbone = load_backbone(part.config['backbone'], str(device))
+        return cls(backbone, tuple(part.config['cameras']), projection, state_step)
+
+    def _features(self, images: Mapping[str, Image]) -> Tensor:
+        views = [self.backbone.features(_picture(images, name)[None]) for name in self.cameras]
+        return torch.from_numpy(np.concatenate(views, axis=None)[None]).to(self.projection.device)
+
+
+def fit_encoder(
+    backbone: Backbone,
+    embodiment: Embodiment,
+    features: NDArray[Any],
+    warp_effects: Tensor,
+    state: Tensor,
+    timeline: Timeline,
+    steps: int,
+) -> ProjectionEncoder:
+    """Fit on a dataset's features [N, F], what `warp` adds to some [M, F], and states [N, S]."""
+    step = _state_step(embodiment, state, timeline)
+    slow = fit_slow_features(features, warp_effects, state / step, timeline)
+    cameras = tuple(camera.name for camera in embodiment.cameras)
+    projection = train_projection(slow, timeline, steps)
+    return ProjectionEncoder(backbone, cameras, projection, step.cpu().numpy())
+
+
+def _joined(scene: Tensor, arm: Floats) -> Latent:
+    return np.concatenate([scene[0].cpu().numpy(), arm])[None]
+
+
+def _state_step(embodiment: Embodiment, state: Tensor, timeline: Timeline) -> Tensor:
+    """The length of a typical step. Channels of one unit share it, which keeps space round."""
+    frames = timeline.continued
+    changes = state[frames + 1] - state[frames]
+    step = torch.empty_like(state[0])
+    for unit in {channel.unit for channel in embodiment.state}:
+        shared = [i for i, channel in enumerate(embodiment.state) if channel.unit == unit]
+        typical = changes[:, shared].norm(dim=1).median()
+        step[shared] = typical.clamp(min=_SMALLEST_STEP.get(unit, 1e-3))
+    return step
+
+
+def _picture(images: Mapping[str, Image], camera: str) -> Image:
+    if camera not in images:
+        raise MismatchError(f'The model needs a picture from {camera!r}, and got {list(images)}.')
+    image = np.asarray(images[camera])
+    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
+        raise MismatchError(
+            f'A picture must be uint8 [height, width, 3], not {image.dtype} {list(image.shape)}.'
+        )
+    return image

@@ -1,0 +1,52 @@
+"""π(z, g): the action that leads from a latent towards a goal at most R steps on."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from latent_wm_ros.core import Floats, Latent
+from latent_wm_ros.nn.blocks import Network, Standardize, mlp
+from latent_wm_ros.nn.training import fit
+
+from .config import Config
+from .play import Play
+
+_BATCH = 512
+
+
+class GoalController(Network):
+    """A perceptron on the latent and on its difference from the goal."""
+
+    kind = 'vqwm.controller'
+
+    def __init__(self, latent: int, actions: int, width: int) -> None:
+        super().__init__(latent=latent, actions=actions, width=width)
+        self.standardize = Standardize(latent)
+        self.layers = mlp(2 * latent, width, 3, actions)
+
+    def forward(self, z: Tensor, goal: Tensor) -> Tensor:
+        """Actions [B, A] for latents and goals [B, D]."""
+        actions: Tensor = self.layers(torch.cat([self.standardize(z), goal - z], dim=-1))
+        return actions if self.training else actions.clamp(-1, 1)
+
+    def reset(self) -> None:
+        """It keeps no history."""
+
+    @torch.inference_mode()
+    def act(self, latent: Latent, subgoals: Floats) -> Floats:
+        z, goal = (torch.tensor(x, device=self.device).view(1, -1) for x in (latent, subgoals[0]))
+        return self.forward(z, goal).cpu().numpy()
+
+
+def train_controller(play: Play, config: Config) -> GoalController:
+    """Imitate the play, with its own later frames as goals. A goal already met means hold."""
+    controller = GoalController(play.latents.shape[1], play.actions.shape[1], config.width)
+    controller.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
+
+    def loss() -> Tensor:
+        frames, goals = play.pairs(_BATCH)
+        labels = torch.where((goals == frames)[:, None], play.holds[frames], play.actions[frames])
+        return F.l1_loss(controller(play.latents[frames], play.as_goals(goals)), labels)
+
+    fit(controller, loss, config.controller_steps, 3e-3, 'Training the controller')
+    return controller

@@ -1,0 +1,60 @@
+"""From a latent and a goal to a plan, or to the reason why there is none."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from latent_wm_ros.core import Latent, Plan, UnfamiliarGoalError, UnreachableGoalError
+from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
+
+from .atlas import Atlas
+from .codebook import NO_CODE, assign
+from .graph import Edge, Graph, Ints
+from .passage import FirstPassage
+
+_RIVALS = 8  # Codes that compete for the present state.
+
+
+class Router:
+    """Searches an atlas."""
+
+    def __init__(self, atlas: Atlas, passage: FirstPassage, device: torch.device) -> None:
+        self.atlas, self.passage = atlas, passage
+        self.codes = torch.tensor(atlas.codes, device=device)
+        self._graph = Graph(len(atlas.codes), atlas.edges, atlas.durations)
+
+    def codes_for(self, picture: Latent) -> Ints:
+        """The codes that show a picture's scene with the arm at ease, the most so first.
+
+        The picture does not say where the arm is. These codes are where it has let go of things,
+        and where the play has often been.
+        """
+        matches = np.flatnonzero(scene_gap(self.atlas.codes, picture) <= SAME_SCENE)
+        if not len(matches):
+            raise UnfamiliarGoalError(
+                'The picture is unfamiliar: the play shows its scene too seldom, or never. '
+                'Show another scene, or record more play with this one.'
+            )
+        ease = self.atlas.ease[matches]
+        return matches[np.argsort(-ease)][: np.count_nonzero(ease >= ease.max() / 2)]
+
+    def plan(self, z: Tensor, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
+        """The way from a latent [1, D], through its own code, to the nearest of the goal codes."""
+        routes = self._graph.search(goals, failures)
+        leading = torch.tensor(np.flatnonzero(np.isfinite(routes.costs)), device=z.device)
+        code, time = assign(z, self.codes[leading], self.passage, self.atlas.horizon, _RIVALS)
+        if code == NO_CODE:
+            raise UnreachableGoalError(
+                'The goal is unreachable: the play holds no way to it from the present scene and '
+                'pose. Bring the arm to where it played, or record play that joins the two.'
+            )
+        route = routes.starting_at(int(leading[code]))
+        durations = np.concatenate([[int(time)], self._graph.durations(route)])
+        return Plan(self.atlas.codes[route][:, None], durations, np.array(route))
+
+
+def scene_gap(a: Latent, b: Latent) -> Latent:
+    """The distances [n] between the scenes of latents [n, D], whatever the arm does in them."""
+    return np.asarray(np.linalg.norm((a - b)[:, :SCENE_DIMS], axis=1))

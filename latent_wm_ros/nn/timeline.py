@@ -1,0 +1,48 @@
+"""Where each frame of a dataset stands in its episode."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """Runs of frames laid end to end: each frame's run, and that run's first and last frame [N]."""
+
+    run: Tensor
+    first: Tensor
+    last: Tensor
+
+    @classmethod
+    def of(cls, lengths: Tensor) -> 'Timeline':
+        """The timeline of runs with these lengths."""
+        run, ends = torch.repeat_interleave(lengths), lengths.cumsum(0)
+        return cls(run, (ends - lengths)[run], ends[run] - 1)
+
+    def __len__(self) -> int:
+        return len(self.run)
+
+    @property
+    def frames(self) -> Tensor:
+        """Every frame's index."""
+        return torch.arange(len(self), device=self.run.device)
+
+    @property
+    def continued(self) -> Tensor:
+        """The frames that have a next one in their run."""
+        return (self.frames < self.last).nonzero()[:, 0]
+
+    def shift(self, frames: Tensor, by: Tensor | int) -> Tensor:
+        """Later or earlier frames, stopping at the ends of each run."""
+        return (frames + by).clamp(self.first[frames], self.last[frames])
+
+    def anywhere(self, frames: Tensor) -> Tensor:
+        """A random frame from each frame's run."""
+        first, count = self.first[frames], self.last[frames] - self.first[frames] + 1
+        return first + torch.randint_like(frames, 2**30) % count
+
+    def cut(self, after: Tensor) -> 'Timeline':
+        """Shorter runs, which also end at the given frames."""
+        ends = torch.cat([self.last, after]).unique() + 1
+        return Timeline.of(ends.diff(prepend=ends.new_zeros(1)))
