@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from .options import Device, Json, ModelName
+from .options import Count, Device, Json, ModelName
 from .output import report
 
 
@@ -20,13 +20,15 @@ class Plan:
     """A picture of the scene as it should be."""
     out: Path = Path('plan.png')
     """Where to save the strip of subgoals."""
+    most: Count = 46
+    """The most subgoals to draw. Those of a longer plan are picked evenly."""
     device: Device = 'auto'
     json: Json = False
 
     def run(self) -> int:
         from latent_wm_ros.runtime.preview import preview
 
-        seconds = preview(self.model, self.start, self.goal, self.out, self.device)
+        seconds = preview(self.model, self.start, self.goal, self.out, self.most, self.device)
         total = seconds[-1] if seconds else 0.0
         summary = f'{len(seconds)} subgoals, about {total:.0f} s.'
         report(

@@ -5,7 +5,7 @@ from PIL import ImageDraw, ImageFont
 
 from latent_wm_ros.core import Image
 
-INK = (236, 238, 242)
+_INK = (236, 238, 242)
 PAPER = (28, 31, 38)
 
 _BORDER = 2
@@ -21,5 +21,5 @@ def captioned(
     card = PIL.Image.new('RGB', (width + 2 * _BORDER, height + _BORDER + _CAPTION_HEIGHT), paper)
     card.paste(picture, (_BORDER, _BORDER))
     middle = (card.width / 2, card.height - _CAPTION_HEIGHT / 2)
-    ImageDraw.Draw(card).text(middle, caption, INK, ImageFont.load_default(13), anchor='mm')
+    ImageDraw.Draw(card).text(middle, caption, _INK, ImageFont.load_default(13), anchor='mm')
     return card

@@ -7,6 +7,7 @@ from pathlib import Path
 from latent_wm_ros.core import LatentWMError
 from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.core.progress import progress
+from latent_wm_ros.nn.model_files import read_model
 
 from .evaluate import OpenTrials, Outcome
 from .tasks import task
@@ -28,6 +29,7 @@ def demonstrate(model: str, trials: OpenTrials, seed: int, video: Path, device: 
     """Play and film the episode, and save its two pictures beside the video."""
     if video.suffix.lower() != '.mp4' or video.is_dir():
         raise LatentWMError(f'The video cannot be saved as {video}. Name a file ending in .mp4.')
+    read_model(model)  # Damage is reported once, here, and not by every node.
     with trials(model, task(_TASK), device) as opened:
         start, goal = _save_pictures(seed, video)
         with progress('Moving the tower, in percent', 100) as advance:

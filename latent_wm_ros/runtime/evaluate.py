@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from latent_wm_ros.core import CommandRefusedError, GoalError, LatentWMError, Status, Verdict
 from latent_wm_ros.core.progress import progress
-from latent_wm_ros.nn.model_files import model_fingerprint
+from latent_wm_ros.nn.model_files import model_fingerprint, read_model
 from latent_wm_ros.nn.model_names import locate_model
 
 from .journal import Journal
@@ -148,6 +148,7 @@ def evaluate(
             f'{task.name} has no protocol {protocol!r}. Choose {", ".join(task.protocols)}.'
         )
     model = str(locate_model(model))
+    read_model(model)  # Damage is reported once, here, and not by every worker and node.
     journal = Journal(
         model_fingerprint(model), task.name, protocol, *map(repr, (seeds, trials, device))
     )

@@ -12,14 +12,16 @@ from latent_wm_ros.core.pictures import read_picture, write_picture
 
 from .captions import PAPER, captioned
 
-COLUMNS = 12
+COLUMNS = 8
 
 _WIDTH = 128
 _GAP = 4
 _ACCENT = (38, 102, 178)
 
 
-def preview(model: str, start: Path, goal: Path, out: Path, device: str = 'auto') -> list[float]:
+def preview(
+    model: str, start: Path, goal: Path, out: Path, most: int, device: str = 'auto'
+) -> list[float]:
     """Plan between two picture files and save the strip. Gives the second each subgoal is due."""
     first, last = read_picture(start), read_picture(goal)
     if out.exists() and (out.samefile(start) or out.samefile(goal)):
@@ -29,18 +31,19 @@ def preview(model: str, start: Path, goal: Path, out: Path, device: str = 'auto'
     loaded = Model.load(model, device)
     plan = loaded.preview(first, last)
     seconds: list[float] = (np.cumsum(plan.durations) / loaded.embodiment.rate).tolist()
-    write_picture(out, draw_strip(first, loaded.planner.illustrate(plan), seconds, last))
+    write_picture(out, draw_strip(first, loaded.planner.illustrate(plan), seconds, last, most))
     return seconds
 
 
 def draw_strip(
-    start: Image, subgoals: Sequence[Image], seconds: Sequence[float], goal: Image
+    start: Image, subgoals: Sequence[Image], seconds: Sequence[float], goal: Image, most: int
 ) -> Image:
-    """The start, each subgoal with the time at which it is due, and the goal, in rows."""
-    steps = enumerate(zip(subgoals, seconds, strict=True), start=1)
+    """The start, at most so many subgoals with the times they are due, and the goal, in rows."""
+    count = min(most, len(subgoals))
+    shown = [len(subgoals) * (n + 1) // count - 1 for n in range(count)]
     cards = [
         captioned(start, 'Start', _WIDTH, _ACCENT),
-        *(captioned(image, f'{n}: {due:.1f} s', _WIDTH) for n, (image, due) in steps),
+        *(captioned(subgoals[i], f'#{i + 1} at {seconds[i]:.1f} s', _WIDTH) for i in shown),
         captioned(goal, 'Goal', _WIDTH, _ACCENT),
     ]
     width, height = (max(sides) + _GAP for sides in zip(*(c.size for c in cards), strict=True))

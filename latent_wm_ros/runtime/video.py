@@ -11,7 +11,7 @@ from PIL import ImageDraw, ImageFont
 from latent_wm_ros.core import Image
 from latent_wm_ros.core.atomic import atomic_file
 
-from .captions import INK, PAPER, captioned
+from .captions import PAPER, captioned
 
 SPEED = 3
 SECONDS_HELD = 2
@@ -62,15 +62,13 @@ class _Film:
     def _annotated(self, frame: Image) -> PIL.Image.Image:
         picture = PIL.Image.fromarray(frame)
         inset = captioned(self._goal, 'Goal picture', picture.width // 4)
-        picture.paste(inset, (picture.width - inset.width - _MARGIN, _MARGIN))
+        picture.paste(inset, (_MARGIN, _MARGIN))
         ImageDraw.Draw(picture).text(
             (_MARGIN, picture.height - _MARGIN),
             f'{self._count / self._rate:.0f} s, at {SPEED}x speed',
-            INK,
+            PAPER,
             ImageFont.load_default(15),
             anchor='ls',
-            stroke_width=1,
-            stroke_fill=PAPER,
         )
         return picture
 

@@ -83,7 +83,7 @@ def test_the_demo_solves_the_tower_and_leaves_pictures_to_plan_with(latent_wm, m
     plan = reported(latent_wm('plan', 'hanoi', *ends, '--json'))
     assert plan['subgoals'] >= 15
     assert 0.5 < plan['seconds'] / (demo['frames'] / 5) < 2
-    assert read_picture(plan['strip']).size > plan['subgoals'] * read_picture(demo['goal']).size
+    assert read_picture(plan['strip']).size > 15 * read_picture(demo['goal']).size
 
 
 @pytest.mark.usefixtures('quick_film')

@@ -53,7 +53,7 @@ def clutter(latent_wm):
         ('eval hanio', 'no model folder hanio'),
         ('eval empty', 'holds no model.json'),
         ('eval toy-play', 'toy-play is not a model'),
-        ('eval cut-model --workers 1', 'planner.safetensors is cut'),
+        ('eval cut-model', 'planner.safetensors is cut'),
         ('eval hanoi --protocol towr', "no protocol 'towr'"),
         ('plan hanoi --start typo.png --goal noise.png', 'typo.png does not exist'),
         ('plan hanoi --start noise.png --goal empty.png', 'empty.png is empty'),

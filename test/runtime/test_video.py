@@ -21,7 +21,7 @@ def test_a_video_has_every_frame_in_order_and_the_goal_in_a_corner(tmp_path):
         assert container.streams.video[0].average_rate == 5 * SPEED
     held = [220] * (SECONDS_HELD * 5 * SPEED)
     np.testing.assert_allclose(frames[:, 120, 100, 0], greys + held, atol=4)
-    np.testing.assert_allclose(frames[0, 40, -50], GOAL[0, 0], atol=8)
+    np.testing.assert_allclose(frames[0, 40, 50], GOAL[0, 0], atol=8)
 
 
 def test_an_interrupted_video_keeps_the_old_one(tmp_path):
