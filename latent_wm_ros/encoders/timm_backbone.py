@@ -5,7 +5,7 @@ from typing import Any
 
 import timm
 import torch
-from timm.layers import PatchEmbed
+from timm.layers.patch_embed import PatchEmbed
 from torch.nn import functional
 
 from latent_wm_ros.core import Floats, Image, ModelError

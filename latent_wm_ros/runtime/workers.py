@@ -13,6 +13,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 from latent_wm_ros.core import LatentWMError
+from latent_wm_ros.core.environment import environment
 
 Job = TypeVar('Job')
 Result = TypeVar('Result')
@@ -74,7 +75,7 @@ def _process(worker: Worker[Any, Any]) -> Iterator[Connection]:
     context = multiprocessing.get_context('spawn')
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(worker, theirs))
-    with _environment(_ONE_THREAD), theirs:
+    with environment(_ONE_THREAD), theirs:
         process.start()
     try:
         yield ours
@@ -86,18 +87,6 @@ def _process(worker: Worker[Any, Any]) -> Iterator[Connection]:
         process.kill()
         process.join()
         ours.close()
-
-
-@contextmanager
-def _environment(variables: dict[str, str]) -> Iterator[None]:
-    before = {name: os.environ[name] for name in variables if name in os.environ}
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        for name in variables:
-            del os.environ[name]
-        os.environ.update(before)
 
 
 def _serve(worker: Worker[Any, Any], pipe: Connection) -> None:
