@@ -15,6 +15,7 @@ from latent_wm_ros import cli, ros
 from latent_wm_ros.core.pictures import read_picture, write_picture
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Pixels
+from latent_wm_ros.nn.model_files import read_model
 from latent_wm_ros.runtime.features import dataset_features
 from latent_wm_ros.sim import HanoiSimulation
 
@@ -52,6 +53,14 @@ def test_collect_makes_the_dataset_that_the_docs_read(latent_wm):
     (example,) = examples('formats.md', 'python')
     exec(example, {})
     assert len(Dataset.open('subset')) == 1
+
+
+def test_train_writes_a_model_of_the_play_with_the_options_given(latent_wm):
+    latent_wm('collect', '--episodes', 6, '--seed', SEED, '--out', 'play')
+    command = 'train vqwm --data play --out model --seed 3 --preset tiny --encoder pixels:16x12'
+    fields = reported(latent_wm(*command.split(), '--json'))
+    assert (fields['model'], fields['episodes'], fields['encoder']) == ('model', 6, 'pixels:16x12')
+    assert read_model('model').provenance['seed'] == 3
 
 
 def test_every_command_line_in_the_docs_parses():
