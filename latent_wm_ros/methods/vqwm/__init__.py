@@ -8,7 +8,8 @@ E, U, P_Q     dynamics.py     discrete dynamics, with rejection
 graph.py        the steps that P_Q predicts, and breadth-first search
 atlas.py        the codebook and the table of P_Q, as a model stores them
 router.py       a goal's codes, and a plan to them
-planner.py      timed execution, replanning and arrival
+tracker.py      timed execution of one plan
+                  planner.py      replanning and arrival
 album.py        a picture of each code
 play.py         the training data
 config.py       sizes and budgets

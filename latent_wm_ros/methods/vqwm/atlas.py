@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from latent_wm_ros.core import Floats
@@ -26,8 +27,9 @@ class Atlas:
         codes: [Q, D].
         frames: [Q], the frame of the play that each code is.
         ease: [Q], high where the play has often been, long before or after a change of scene.
-        edges: [E, 2], the steps that P_Q predicts and that the controller can take.
+        edges: [E, 2], the steps that P_Q predicts.
         durations: [E], their first-passage times.
+        doubted: [E], those that P_Z does not expect the controller to manage.
         tolerance: ε.
         horizon: R.
         coverage: The share of the play that has a code.
@@ -38,6 +40,7 @@ class Atlas:
     ease: Floats
     edges: Ints
     durations: Ints
+    doubted: NDArray[np.bool_]
     tolerance: float
     horizon: int
     coverage: float
@@ -61,17 +64,23 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
     frames = build_codebook(play, passage, config.region)
     codes = play.latents[frames]
     assigned, _ = assign(play.latents, codes, passage, within=config.region, among=4)
-    edges = train_dynamics(codes, transitions(play, assigned, config.region), config).successors()
-    durations = passage(codes[edges[:, 0]], codes[edges[:, 1]])
-    possible = durations.isfinite()
+    seen = transitions(play, assigned, config.region)
+    edges = train_dynamics(codes, seen, config).successors()
+    times = passage(codes[edges[:, 0]], codes[edges[:, 1]])
+    # The predictor is wrong about a few steps in a thousand, and one lost step can cut the graph.
+    # So a step that the play made is kept even if the predictor doubts it, as a last resort.
+    pair = edges.new_tensor([len(codes), 1])
+    kept = times.isfinite() | torch.isin((edges * pair).sum(1), (seen * pair).sum(1))
+    durations = times.nan_to_num(posinf=2 * config.region).clamp(min=1).long()
     coded = assigned != NO_CODE
     ease = torch.zeros_like(codes[:, 0]).index_add(0, assigned[coded], _calm(play)[coded] ** 2)
     return Atlas(
         codes=codes.cpu().numpy(),
         frames=frames.cpu().numpy(),
         ease=ease.cpu().numpy(),
-        edges=edges[possible].cpu().numpy(),
-        durations=durations[possible].clamp(min=1).long().cpu().numpy(),
+        edges=edges[kept].cpu().numpy(),
+        durations=durations[kept].cpu().numpy(),
+        doubted=times.isinf()[kept].cpu().numpy(),
         tolerance=passage.tolerance,
         horizon=passage.horizon,
         coverage=float(coded.float().mean()),
@@ -79,10 +88,17 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
 
 
 def _calm(play: Play) -> Tensor:
-    """For each frame, the frames to the nearest change of scene, before or after it."""
-    scenes, frames = play.latents[:, :SCENE_DIMS], play.timeline.frames
+    """For each frame, the frames to the nearest change of scene, before or after it.
+
+    An episode's first scene counts for nothing: the play does not show how to get there.
+    """
+    scenes, timeline = play.latents[:, :SCENE_DIMS], play.timeline
+
+    def differs(others: Tensor) -> Tensor:
+        gaps: Tensor = (scenes[others] - scenes).norm(dim=1)
+        return gaps > SAME_SCENE
+
     calm = torch.full_like(scenes[:, 0], play.horizon)
     for gap in sorted(range(1 - play.horizon, play.horizon), key=abs, reverse=True):
-        changed = (scenes[play.timeline.shift(frames, gap)] - scenes).norm(dim=1) > SAME_SCENE
-        calm[changed] = abs(gap)
-    return calm
+        calm[differs(timeline.shift(timeline.frames, gap))] = abs(gap)
+    return calm * differs(timeline.first)

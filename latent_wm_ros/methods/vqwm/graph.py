@@ -31,15 +31,19 @@ class Routes:
 
 
 class Graph:
-    """Edges [E, 2] between codes, each with the controller calls [E] that it takes."""
+    """Edges [E, 2] between codes, with the controller calls that each takes, and any doubts."""
 
-    def __init__(self, size: int, edges: Ints, durations: Ints) -> None:
+    def __init__(
+        self, size: int, edges: Ints, durations: Ints, doubted: NDArray[np.bool_]
+    ) -> None:
         # Stored backwards, since one search from the goals serves every start.
-        self._durations = csr_matrix((durations, (edges[:, 1], edges[:, 0])), shape=(size, size))
+        backwards, shape = (edges[:, 1], edges[:, 0]), (size, size)
+        self._durations = csr_matrix((durations, backwards), shape)
+        self._costs = csr_matrix((1.0 + _FAILURE_COST * doubted, backwards), shape)
 
     def search(self, goals: Ints, failures: Mapping[Edge, int]) -> Routes:
-        """Breadth first, as every step costs one, but for a surcharge on those that have failed."""
-        costs = self._durations.sign().astype(float)
+        """Breadth first: each step costs one, and more only if it is doubted or has failed."""
+        costs = self._costs.copy()
         for (source, target), count in failures.items():
             costs[target, source] += _FAILURE_COST * count**2
         found = dijkstra(costs, indices=goals, min_only=True, return_predecessors=True)

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from latent_wm_ros.core import Floats, Latent
+from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.nn.blocks import Network, Standardize, mlp
 from latent_wm_ros.nn.training import fit
 
@@ -14,6 +15,7 @@ from .play import Play
 
 _BATCH = 512  # Of recorded steps, and as many again from rollouts.
 _ROLLOUTS = 512
+_REPEATS = 3
 
 
 class LatentPredictor(Network):
@@ -43,7 +45,7 @@ def train_predictor(play: Play, controller: Policy, config: Config) -> LatentPre
     """Learn from closed-loop rollouts, and from recorded steps so that actions keep their sense."""
     predictor = LatentPredictor(play.latents.shape[1], play.actions.shape[1], config.width)
     predictor.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
-    steps = play.timeline.continued
+    steps = _recorded_steps(play)
     pending: list[Tensor] = []
 
     def loss() -> Tensor:
@@ -57,6 +59,13 @@ def train_predictor(play: Play, controller: Policy, config: Config) -> LatentPre
 
     fit(predictor, loss, config.predictor_steps, 3e-3, 'Training the predictor')
     return predictor
+
+
+def _recorded_steps(play: Play) -> Tensor:
+    """Frames to learn from. Those in which the scene changes are few and hard, so they repeat."""
+    t = play.timeline.continued
+    change = (play.latents[t + 1] - play.latents[t])[:, :SCENE_DIMS].norm(dim=1)
+    return t.repeat_interleave(1 + _REPEATS * (change > SAME_SCENE / 2))
 
 
 @torch.no_grad()

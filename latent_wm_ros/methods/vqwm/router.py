@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from latent_wm_ros.core import Latent, Plan, UnfamiliarGoalError, UnreachableGoalError
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
@@ -23,7 +22,7 @@ class Router:
     def __init__(self, atlas: Atlas, passage: FirstPassage, device: torch.device) -> None:
         self.atlas, self.passage = atlas, passage
         self.codes = torch.tensor(atlas.codes, device=device)
-        self._graph = Graph(len(atlas.codes), atlas.edges, atlas.durations)
+        self._graph = Graph(len(atlas.codes), atlas.edges, atlas.durations, atlas.doubted)
 
     def codes_for(self, picture: Latent) -> Ints:
         """The codes that show a picture's scene with the arm at ease, the most so first.
@@ -40,8 +39,9 @@ class Router:
         ease = self.atlas.ease[matches]
         return matches[np.argsort(-ease)][: np.count_nonzero(ease >= ease.max() / 2)]
 
-    def plan(self, z: Tensor, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
-        """The way from a latent [1, D], through its own code, to the nearest of the goal codes."""
+    def plan(self, latent: Latent, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
+        """The way from a latent, through its own code, to the nearest of the goal codes."""
+        z = self.codes.new_tensor(latent)
         routes = self._graph.search(goals, failures)
         leading = torch.tensor(np.flatnonzero(np.isfinite(routes.costs)), device=z.device)
         code, time = assign(z, self.codes[leading], self.passage, self.atlas.horizon, _RIVALS)
@@ -53,6 +53,10 @@ class Router:
         route = routes.starting_at(int(leading[code]))
         durations = np.concatenate([[int(time)], self._graph.durations(route)])
         return Plan(self.atlas.codes[route][:, None], durations, np.array(route))
+
+    def time(self, latent: Latent, subgoal: Latent, within: int) -> float:
+        """The first-passage time between two latents."""
+        return float(self.passage(*map(self.codes.new_tensor, (latent, subgoal)), within))
 
 
 def scene_gap(a: Latent, b: Latent) -> Latent:
