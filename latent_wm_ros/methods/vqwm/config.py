@@ -16,12 +16,12 @@ class Config:
     """
 
     horizon: int = 12
-    tolerance: float = 0.7
+    tolerance: float = 0.5
     region: int = 2
     action_codes: int = 48
     width: int = 256
     encoder_steps: int = 3000
-    controller_steps: int = 10_000
+    controller_steps: int = 12_000
     predictor_steps: int = 7000
     dynamics_steps: int = 3000
 

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from latent_wm_ros.core import Floats, Latent
+from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.nn.blocks import Network, Standardize, mlp
 from latent_wm_ros.nn.training import fit
 
@@ -12,22 +13,29 @@ from .config import Config
 from .play import Play
 
 _BATCH = 512
+_BLUR = SAME_SCENE / 4
 
 
 class GoalController(Network):
     """A perceptron on the latent and on its difference from the goal."""
 
     kind = 'vqwm.controller'
+    switches: Tensor
 
     def __init__(self, latent: int, actions: int, width: int) -> None:
         super().__init__(latent=latent, actions=actions, width=width)
         self.standardize = Standardize(latent)
         self.layers = mlp(2 * latent, width, 3, actions)
+        # Channels that the play only ever sets to -1 or 1, as a gripper's often is. Half way,
+        # they would take the arm to states that no part of the model has seen.
+        self.register_buffer('switches', torch.zeros(actions, dtype=torch.bool))
 
     def forward(self, z: Tensor, goal: Tensor) -> Tensor:
         """Actions [B, A] for latents and goals [B, D]."""
         actions: Tensor = self.layers(torch.cat([self.standardize(z), goal - z], dim=-1))
-        return actions if self.training else actions.clamp(-1, 1)
+        if self.training:
+            return actions
+        return torch.where(self.switches, actions.sign(), actions.clamp(-1, 1))
 
     def reset(self) -> None:
         """It keeps no history."""
@@ -42,11 +50,20 @@ def train_controller(play: Play, config: Config) -> GoalController:
     """Imitate the play, with its own later frames as goals. A goal already met means hold."""
     controller = GoalController(play.latents.shape[1], play.actions.shape[1], config.width)
     controller.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
+    controller.switches.copy_((play.actions.abs() == 1).all(dim=0))
 
     def loss() -> Tensor:
         frames, goals = play.pairs(_BATCH)
         labels = torch.where((goals == frames)[:, None], play.holds[frames], play.actions[frames])
-        return F.l1_loss(controller(play.latents[frames], play.as_goals(goals)), labels)
+        z, goal = (_blur(x) for x in (play.latents[frames], play.as_goals(goals)))
+        return F.l1_loss(controller(z, goal), labels)
 
     fit(controller, loss, config.controller_steps, 3e-3, 'Training the controller')
     return controller
+
+
+def _blur(z: Tensor) -> Tensor:
+    """Add noise to the scene, so that what is learned in one carries over to those like it."""
+    scene = z[:, :SCENE_DIMS]
+    scene += 2 * _BLUR * torch.rand_like(scene[:, :1]) * torch.randn_like(scene)
+    return z

@@ -42,8 +42,10 @@ class Router:
     def plan(self, latent: Latent, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
         """The way from a latent, through its own code, to the nearest of the goal codes."""
         z = self.codes.new_tensor(latent)
-        routes = self._graph.search(goals, failures)
-        leading = torch.tensor(np.flatnonzero(np.isfinite(routes.costs)), device=z.device)
+        routes = self._graph.search(goals, {e: n for e, n in failures.items() if e[0] != NO_CODE})
+        entrances = np.isfinite(routes.costs)
+        entrances[[target for source, target in failures if source == NO_CODE]] = False
+        leading = torch.tensor(np.flatnonzero(entrances), device=z.device)
         code, time = assign(z, self.codes[leading], self.passage, self.atlas.horizon, _RIVALS)
         if code == NO_CODE:
             raise UnreachableGoalError(

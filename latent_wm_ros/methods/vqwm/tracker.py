@@ -7,6 +7,7 @@ import numpy as np
 from latent_wm_ros.core import Latent, Plan
 from latent_wm_ros.encoders.scene import SAME_SCENE
 
+from .codebook import NO_CODE
 from .graph import Edge
 from .router import Router, scene_gap
 
@@ -36,8 +37,8 @@ class Tracker:
 
     @property
     def unfinished_edge(self) -> Edge | None:
-        """The step out of the last subgoal that was met."""
-        codes = self.plan.codes[self._met :].tolist()
+        """The step out of the last subgoal that was met, or into the first from `NO_CODE`."""
+        codes = [NO_CODE, *self.plan.codes.tolist()][self._met + 1 :]
         return (codes[0], codes[1]) if len(codes) > 1 else None
 
     def follows(self, latent: Latent) -> bool:
