@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
-from launch_ros.actions import LifecycleNode
+from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from .setups import Setup
@@ -26,12 +26,12 @@ def describe(setup: str) -> LaunchDescription:
     )
 
 
-def _nodes(context: LaunchContext) -> list[LifecycleNode]:
+def _nodes(context: LaunchContext) -> list[Node]:
     given = context.launch_configurations
     setup = Setup.load(given['setup'])
     overrides = {name: given[name] for name in setup.parameter_names if given.get(name)}
     return [
-        LifecycleNode(
+        Node(
             package='latent_wm_ros',
             executable=name,
             name=name,

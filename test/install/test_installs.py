@@ -118,7 +118,7 @@ def test_colcon_installs_everything_and_needs_no_cache(sources, tmp_path, cache)
     run('colcon', 'build', '--base-paths', sources, '--cmake-args', definition, cwd=tmp_path)
     shutil.rmtree(sources)
     prefix = tmp_path / 'install' / 'latent_wm_ros'
-    sourced = ['bash', '-c', f'source {tmp_path}/install/setup.bash && exec "$@"', 'bash']
+    sourced = ['sh', '-c', f'. {tmp_path}/install/setup.sh && exec "$@"', 'sh']
     assert demo([*sourced, 'latent-wm'], tmp_path / 'elsewhere')['via'] == 'ros'
     assert not list(cache.glob('latent_wm_ros/messages/*'))
     assert (prefix / 'share/latent_wm_ros/launch/sim.launch.py').is_file()
