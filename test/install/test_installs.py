@@ -105,7 +105,7 @@ def test_from_git_with_the_ros_extra_the_demo_builds_the_messages(sources, tmp_p
     for step in (['init'], ['add', '.'], ['commit', '--no-gpg-sign', '-m', 'Everything']):
         run(*git, *step, cwd=sources)
     scripts = environment(tmp_path / 'environment')
-    pip_install(scripts, f'latent_wm_ros[ros] @ git+{sources.as_uri()}')
+    pip_install(scripts, f'latent_wm_ros[ros] @ git+file://localhost{sources}')
     shutil.rmtree(sources)
     assert demo([scripts / 'latent-wm'], tmp_path / 'elsewhere')['via'] == 'ros'
     assert len(list(cache.glob('latent_wm_ros/messages/*/lib'))) == 1
