@@ -1,4 +1,4 @@
-"""Pictures to and from `sensor_msgs/Image`. `cv_bridge` misreads padded rows and NumPy 2."""
+"""Pictures to and from `sensor_msgs/Image`, without `cv_bridge`, which breaks under NumPy 2."""
 
 from array import array
 
