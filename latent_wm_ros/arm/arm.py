@@ -93,13 +93,19 @@ class Arm:
             absolute=(False, False, False, True),
         )
 
-    def targets(self, space: ActionSpace, action: Floats, joints: Joints) -> Joints:
-        """The joint targets that an action [A] stands for, from the measured joints."""
+    def targets(
+        self, space: ActionSpace, action: Floats, joints: Joints, last: Joints | None = None
+    ) -> Joints:
+        """The joint targets that an action [A] stands for, from the measured joints.
+
+        A step of nothing keeps the `last` targets: a loaded arm would sink by its sag each time.
+        """
         if space.kind != _CARTESIAN_STEPS:
             raise MismatchError(f'Actions of kind {space.kind!r} cannot drive {self.name}.')
         if not np.isfinite(action).all():
             return dict.fromkeys(self.limits, float('nan'))  # For the guard to refuse.
         command = np.clip(action, -1, 1) * np.array(space.scale) + space.offset
+        joints = joints if last is None or command[:3].any() else last
         position = self.chain.forward(self._angles(joints))[:3, 3] + command[:3]
         return self.reach(position, command[3], joints)
 

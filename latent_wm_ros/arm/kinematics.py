@@ -64,7 +64,7 @@ class Chain:
     def _frames(self, angles: Array) -> Array:
         angles = angles[:, None, None]
         frames = self._origins.copy()
-        frames[self._moves] @= (
+        frames[self._moves] = frames[self._moves] @ (
             np.eye(4) + np.sin(angles) * self._cross + (1 - np.cos(angles)) * self._cross_squared
         )
         for i in range(1, len(frames)):

@@ -11,6 +11,7 @@ from typing import Any
 
 import tyro
 
+from .bench import BenchSpeed
 from .cache import Cache
 from .collect import Collect
 from .demo import Demo
@@ -28,6 +29,7 @@ COMMANDS = {
     'plan': Plan,
     'run': Run,
     'goal': Goal,
+    'bench': ('Run a benchmark.', {'speed': BenchSpeed}),
     'cache': Cache,
 }
 

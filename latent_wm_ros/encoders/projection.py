@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from latent_wm_ros.core import (
+    DatasetError,
     Embodiment,
     Floats,
     Goal,
@@ -129,13 +130,12 @@ def _joined(scene: Tensor, arm: Floats) -> Latent:
 
 def _state_step(embodiment: Embodiment, state: Tensor, timeline: Timeline) -> Tensor:
     """The length of a typical step. Channels of one unit share it, which keeps space round."""
-    frames = timeline.continued
-    changes = state[frames + 1] - state[frames]
+    if timeline.typical_step(state) == 0:
+        raise DatasetError('The arm never moves in this dataset. Check its joint readings.')
     step = torch.empty_like(state[0])
     for unit in {channel.unit for channel in embodiment.state}:
         shared = [i for i, channel in enumerate(embodiment.state) if channel.unit == unit]
-        typical = changes[:, shared].norm(dim=1).median()
-        step[shared] = typical.clamp(min=_SMALLEST_STEP.get(unit, 1e-3))
+        step[shared] = max(timeline.typical_step(state[:, shared]), _SMALLEST_STEP.get(unit, 1e-3))
     return step
 
 

@@ -16,9 +16,8 @@ MARGIN = 1.5
 SAME_SCENE = MARGIN / 3
 
 _BATCH = 384
-_PUSH = 11  # Against a pull of 1. Much more would split a scene by what is incidental to it.
+_PUSH = 0.25  # Against a pull of 1. Much more would split a scene by what is incidental to it.
 _NEXT_FRAME_SHARE = 0.3
-_LENIENCE = 1.2  # Of the gap that the play's own frames keep within, 99 times in 100.
 _LANDMARKS, _LANDMARK_DIMS = 4096, 32
 
 
@@ -32,6 +31,7 @@ class SceneProjection(Network):
     kind = 'scene'
     mean: Tensor
     basis: Tensor
+    weights: Tensor
     landmarks: Tensor
     familiar: Tensor
 
@@ -39,6 +39,7 @@ class SceneProjection(Network):
         super().__init__(features=features, slow=slow, landmarks=landmarks)
         self.register_buffer('mean', torch.zeros(features))
         self.register_buffer('basis', torch.zeros(features, slow))
+        self.register_buffer('weights', torch.zeros(slow))
         self.register_buffer('landmarks', torch.zeros(landmarks, min(slow, _LANDMARK_DIMS)))
         self.register_buffer('familiar', torch.ones(()))
         self.head = mlp(slow, 256, 2, SCENE_DIMS)
@@ -50,7 +51,7 @@ class SceneProjection(Network):
     def sharpen(self, slow: Tensor) -> Tensor:
         """Scenes of slow features [B, K]."""
         correction: Tensor = self.head(slow)
-        return slow[:, :SCENE_DIMS] / 3 + correction
+        return (slow * self.weights)[:, :SCENE_DIMS] / 3 + correction
 
     def strangeness(self, features: Tensor) -> Tensor:
         """[B], above 1 for pictures unlike any in the play.
@@ -61,7 +62,7 @@ class SceneProjection(Network):
 
     def landmark_gap(self, slow: Tensor) -> Tensor:
         """The distance [B] from slow features [B, K] to the nearest that were kept of the play."""
-        slow = slow[:, :_LANDMARK_DIMS]
+        slow = (slow * self.weights)[:, :_LANDMARK_DIMS]
         gaps: Tensor = (slow - self.landmarks[nearest(slow, self.landmarks, 1)[:, 0]]).norm(dim=1)
         return gaps
 
@@ -71,22 +72,23 @@ def train_projection(slow: SlowFeatures, timeline: Timeline, steps: int) -> Scen
     x = slow.values
     shuffled = x[torch.randperm(len(x))]
     count = min(_LANDMARKS, len(x) // 2)
-    projection = SceneProjection(*slow.basis.shape, landmarks=count).to(x.device)
+    projection = SceneProjection(len(slow.mean), x.shape[1], count).to(x.device)
     projection.mean.copy_(slow.mean)
     projection.basis.copy_(slow.basis)
-    projection.landmarks.copy_(shuffled[:count, :_LANDMARK_DIMS])
-    others = shuffled[count : 5 * count]
-    projection.familiar.copy_(_LENIENCE * projection.landmark_gap(others).quantile(0.99))
+    projection.weights.copy_(slow.weights)
+    projection.landmarks.copy_((shuffled[:count] * slow.weights)[:, :_LANDMARK_DIMS])
+    others = slow.warped(shuffled[count : 5 * count])
+    projection.familiar.copy_(projection.landmark_gap(others).quantile(0.99))
 
     def loss() -> Tensor:
         frames = torch.randint(len(x), (_BATCH,), device=x.device)
         linked = slow.links[frames, torch.randint_like(frames, slow.links.shape[1])]
         onward = torch.rand(_BATCH, device=x.device) < _NEXT_FRAME_SHARE
         pairs = torch.cat([frames, torch.where(onward, timeline.shift(frames, 1), linked)])
-        warps = slow.warps[torch.randint_like(pairs, len(slow.warps))]
-        a, b = projection.sharpen(x[pairs] + warps / 2).chunk(2)
+        a, b = projection.sharpen(slow.warped(x[pairs])).chunk(2)
         crowding = (MARGIN - torch.cdist(a, b)).relu().square().mean()
-        total: Tensor = (a - b).norm(dim=1).mean() + _PUSH * crowding
+        # The logarithm makes the push on each scene the same, whether there are five or 500.
+        total: Tensor = (a - b).norm(dim=1).mean() + _PUSH * (crowding + 1e-4).log()
         return total
 
     fit(projection, loss, steps, 3e-3, 'Learning to tell scenes apart')

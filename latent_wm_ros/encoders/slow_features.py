@@ -4,8 +4,8 @@ Each pass is one eigenproblem: the directions with the least nuisance for their 
 
 1. Nuisance is what changes from frame to frame (slow feature analysis), what a slight warp of the
    picture changes, and what the arm's state explains.
-2. The first pass tells where the scene stands still, and which frames of other episodes look alike.
-   Nuisance is now whatever differs between two frames so linked.
+2. The first pass tells where the scene stands still, and which frames of other episodes look
+   alike. Nuisance is now whatever differs between two frames so linked.
 """
 
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from latent_wm_ros.core import Image
+from latent_wm_ros.core import DatasetError, Image
 from latent_wm_ros.nn.neighbours import nearest_elsewhere
 from latent_wm_ros.nn.timeline import Timeline
 
@@ -26,8 +26,7 @@ _COMPONENTS, _KEPT, _LINKING = 512, 128, 20
 _SAMPLE = 8192  # Frames enough for the components, and for anchors to link episodes by.
 _PAIRS = 40_000
 _RIDGE = 3e-6  # Of the total variance: keeps faint directions from being amplified.
-_STILL_SHARE = 0.7
-_HOPS = 3
+_HOPS = 6
 _WARP = 0.012  # Of the picture's width.
 
 
@@ -38,6 +37,7 @@ class SlowFeatures:
     Attributes:
         mean: [F].
         basis: [F, K].
+        weights: [K], near 1 for a direction that shows the scene alone, and 0 for mere nuisance.
         values: [N, K], for the frames that it was fitted on.
         warps: [M, K], what slight warps of a picture add to its values.
         links: [N, 2], for each frame, others that show the same scene.
@@ -45,9 +45,14 @@ class SlowFeatures:
 
     mean: Tensor
     basis: Tensor
+    weights: Tensor
     values: Tensor
     warps: Tensor
     links: Tensor
+
+    def warped(self, values: Tensor) -> Tensor:
+        """Values [B, K] as they might be if their pictures were bent by half of a random warp."""
+        return values + self.warps[torch.randint(len(self.warps), (len(values),))] / 2
 
 
 def warp(image: Image, rng: np.random.Generator) -> Image:
@@ -55,8 +60,8 @@ def warp(image: Image, rng: np.random.Generator) -> Image:
     height, width = image.shape[:2]
     field = cv2.resize(rng.normal(0, _WARP * width, (8, 8, 2)), (width, height))
     field += np.stack(np.meshgrid(np.arange(width), np.arange(height)), axis=-1)
-    maps = field.astype(np.float32).transpose(2, 0, 1)
-    return np.asarray(cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+    x, y = field.astype(np.float32).transpose(2, 0, 1)
+    return np.asarray(cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 
 
 def fit_slow_features(
@@ -72,14 +77,18 @@ def fit_slow_features(
     total, bending = _moment(x), _moment(warps)
     t = timeline.continued
     t = t[torch.randperm(len(t))[:_PAIRS]]
+    looks = _arm_looks(x, arm, t)
+    ridge = _RIDGE * total.trace() * torch.eye(len(total), device=total.device)
 
-    nuisance = _moment(x[t + 1] - x[t]) + bending + 0.1 * _explained(x, arm)
-    links = _same_scene(x @ _quietest(nuisance, total, _LINKING), timeline)
-    nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + 0.05 * bending
-    basis = _quietest(nuisance, total, _KEPT)
-    values = x @ basis
-    links = _same_scene(values[:, :_LINKING], timeline)
-    return SlowFeatures(mean, components @ basis, values, warps @ basis, links)
+    nuisance = _moment(x[t + 1] - x[t]) + bending + looks + ridge
+    basis = _quietest(nuisance, total)
+    links = _same_scene(x @ (basis * _weights(basis, nuisance))[:, :_LINKING], timeline)
+
+    nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + 0.05 * bending + ridge
+    basis = _quietest(nuisance + 0.1 * looks, total)
+    weights = _weights(basis, nuisance + looks)
+    links = _same_scene(x @ (basis * weights)[:, :_LINKING], timeline)
+    return SlowFeatures(mean, components @ basis, weights, x @ basis, warps @ basis, links)
 
 
 def in_chunks(features: NDArray[Any], device: torch.device) -> Iterator[Tensor]:
@@ -90,23 +99,32 @@ def in_chunks(features: NDArray[Any], device: torch.device) -> Iterator[Tensor]:
 def _principal_components(features: NDArray[Any], device: torch.device) -> tuple[Tensor, Tensor]:
     sample = _tensor(features[torch.randperm(len(features))[:_SAMPLE].sort().values], device)
     mean = sample.mean(0)
+    if (sample == sample[0]).all():
+        raise DatasetError('The picture never changes in this dataset. Check the camera.')
     sample -= mean
     return mean, torch.svd_lowrank(sample, q=min(_COMPONENTS, *sample.shape))[2]
 
 
-def _explained(x: Tensor, arm: Tensor) -> Tensor:
-    """The covariance of the part of x that a smooth function of the arm's state predicts."""
-    centres = arm[torch.randperm(len(arm))[:64]]
+def _arm_looks(x: Tensor, arm: Tensor, t: Tensor) -> Tensor:
+    """The covariance of the part of x that is a smooth function of the arm's state.
+
+    It is fitted to the changes after the frames t. Fitted to the frames themselves, it would take
+    in the scene too, since the arm goes where things are.
+    """
+    centres = arm[torch.randperm(len(arm))[:128]]
     bumps = torch.exp(-torch.cdist(arm, centres).square() / 6)
-    axes = torch.linalg.qr(bumps - bumps.mean(0)).Q
-    return _moment(axes.T @ x) * axes.shape[1] / len(x)
+    moves = bumps[t + 1] - bumps[t]
+    gram = _moment(moves)
+    gram += 1e-3 * gram.trace() / len(gram) * torch.eye(len(gram), device=x.device)
+    looks = torch.linalg.solve(gram, moves.T @ (x[t + 1] - x[t]) / len(t))
+    covariance: Tensor = looks.T @ _moment(bumps - bumps.mean(0)) @ looks
+    return covariance
 
 
 def _same_scene(scenes: Tensor, timeline: Timeline) -> Tensor:
     """Walk from each frame, along still stretches and across to look-alikes in other episodes."""
-    steps = timeline.continued
-    change = (scenes[steps + 1] - scenes[steps]).norm(dim=1)
-    stretches = timeline.cut(steps[change > change.quantile(_STILL_SHARE)])
+    change = timeline.step_lengths(scenes)
+    stretches = timeline.cut(timeline.continued[change > change.mean() / 2])
     alike = nearest_elsewhere(scenes, timeline.run, k=6, anchors=2 * _SAMPLE)
     frames = timeline.frames[:, None].repeat(1, 2)
     for _ in range(_HOPS):
@@ -114,14 +132,17 @@ def _same_scene(scenes: Tensor, timeline: Timeline) -> Tensor:
     return frames
 
 
-def _quietest(nuisance: Tensor, total: Tensor, dims: int) -> Tensor:
-    """The directions [K, dims], each of unit variance, that hold the least nuisance."""
-    ridge = _RIDGE * total.trace() * torch.eye(len(total), device=total.device)
-    whiten = torch.linalg.inv(torch.linalg.cholesky((nuisance + ridge).double())).T
-    variances, directions = torch.linalg.eigh(whiten.T @ total.double() @ whiten)
-    scales = variances[-dims:].clamp(min=1).rsqrt()
-    basis: Tensor = (whiten @ directions[:, -dims:] * scales).flip(1).float()
-    return basis
+def _quietest(nuisance: Tensor, total: Tensor) -> Tensor:
+    """The directions, each of unit variance, that hold the least nuisance."""
+    whiten = torch.linalg.inv(torch.linalg.cholesky(nuisance.double())).T
+    ratios, directions = torch.linalg.eigh(whiten.T @ total.double() @ whiten)
+    basis: Tensor = whiten @ directions * ratios.clamp(min=1).rsqrt()
+    return basis.flip(1)[:, :_KEPT].float()
+
+
+def _weights(basis: Tensor, nuisance: Tensor) -> Tensor:
+    """Near 1 for a direction with little nuisance in it, and falling fast."""
+    return (1 - (basis * (nuisance @ basis)).sum(0)).relu() ** 4
 
 
 def _moment(x: Tensor) -> Tensor:

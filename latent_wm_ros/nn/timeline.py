@@ -8,7 +8,7 @@ from torch import Tensor
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """Runs of frames laid end to end: each frame's run, and that run's first and last frame [N]."""
+    """Runs of frames laid end to end: each frame's run, and its first and last frame [N]."""
 
     run: Tensor
     first: Tensor
@@ -32,6 +32,17 @@ class Timeline:
     def continued(self) -> Tensor:
         """The frames that have a next one in their run."""
         return (self.frames < self.last).nonzero()[:, 0]
+
+    def step_lengths(self, values: Tensor) -> Tensor:
+        """How far values [N, D] move from each of the `continued` frames to the next."""
+        t = self.continued
+        lengths: Tensor = (values[t + 1] - values[t]).norm(dim=1)
+        return lengths
+
+    def typical_step(self, values: Tensor) -> float:
+        """The median of the step lengths, leaving out pauses."""
+        lengths = self.step_lengths(values)
+        return float(lengths[lengths >= lengths.mean() / 10].median())
 
     def shift(self, frames: Tensor, by: Tensor | int) -> Tensor:
         """Later or earlier frames, stopping at the ends of each run."""

@@ -19,7 +19,7 @@ def fit(
     with progress(description, steps) as advance:
         for _ in range(steps):
             optimizer.zero_grad()
-            loss().backward()  # type: ignore[no-untyped-call]
+            loss().backward()
             optimizer.step()
             schedule.step()
             advance()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from latent_wm_ros.core import LatentWMError
 from latent_wm_ros.core.pictures import write_picture
-from latent_wm_ros.core.progress import progress
+from latent_wm_ros.core.progress import percentage
 from latent_wm_ros.nn.model_files import read_model
 
 from .evaluate import OpenTrials, Outcome
@@ -32,15 +32,7 @@ def demonstrate(model: str, trials: OpenTrials, seed: int, video: Path, device: 
     read_model(model)  # Damage is reported once, here, and not by every node.
     with trials(model, task(_TASK), device) as opened:
         start, goal = _save_pictures(seed, video)
-        with progress('Moving the tower, in percent', 100) as advance:
-            shown = 0
-
-            def watch(share: float) -> None:
-                nonlocal shown
-                percent = int(100 * share)
-                advance(percent - shown)
-                shown = percent
-
+        with percentage('Moving the tower') as watch:
             outcome = opened.run(seed, _PROTOCOL, watch, video)
             if outcome.success:
                 watch(1)

@@ -12,10 +12,12 @@ from latent_wm_ros.core import (
     Encoder,
     Goal,
     Image,
+    Latent,
     ModelError,
     Plan,
     Planner,
     Predictor,
+    UnfamiliarGoalError,
 )
 from latent_wm_ros.encoders.projection import ProjectionEncoder
 from latent_wm_ros.methods.vqwm.album import Album
@@ -62,9 +64,13 @@ class Model:
 
     def preview(self, start: Goal | Image, goal: Goal | Image) -> Plan:
         """Plan from one picture to another."""
-        return self.planner.plan(
-            *(self.encoder.encode_goal(self.as_goal(x)) for x in (start, goal))
-        )
+        return self.planner.plan(self._encode(start, 'start'), self._encode(goal, 'goal'))
+
+    def _encode(self, picture: Goal | Image, role: str) -> Latent:
+        try:
+            return self.encoder.encode_goal(self.as_goal(picture))
+        except UnfamiliarGoalError as error:
+            raise UnfamiliarGoalError(f'The {role} is refused. {error}') from None
 
 
 def build_part(part: Part, device: torch.device) -> Any:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
 from latent_wm_ros.core import Episode, LatentWMError, Simulation
-from latent_wm_ros.sim import hanoi
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,26 @@ class Task:
     encoder: str
 
 
-_ALL = [Task('hanoi', hanoi.HanoiSimulation, hanoi.PROTOCOLS, hanoi.play, 1500, 'pixels')]
+@dataclass(frozen=True)
+class _Late:
+    """A callable that is imported when called, so that training needs no simulator."""
+
+    name: str
+
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        return resolve_name(f'latent_wm_ros.sim.{self.name}')(*arguments, **options)
+
+
+_ALL = [
+    Task(
+        name='hanoi',
+        simulation=_Late('hanoi:HanoiSimulation'),
+        protocols=('random', 'tower', 'disturbed'),
+        play=_Late('hanoi:play'),
+        episodes=1500,
+        encoder='pixels',
+    ),
+]
 TASKS = {task.name: task for task in _ALL}
 
 

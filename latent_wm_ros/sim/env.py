@@ -7,7 +7,7 @@ import numpy as np
 from gymnasium import spaces
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import Floats, Goal, Image, Simulation
+from latent_wm_ros.core import Floats, Goal, Image, Joints, Simulation
 from latent_wm_ros.safety import Guard
 
 Entries: TypeAlias = dict[str, Any]
@@ -44,18 +44,20 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         goal = self._begin(seed, **(options or {}))
         self._steps = 0
+        self._sent: Joints | None = None
         return self._observe(), {'goal_image': goal.images[self._camera.name], **self._info()}
 
     def step(self, action: Floats) -> tuple[Entries, float, bool, bool, Entries]:
         """Run one control period."""
-        self._guard.send(self._arm.targets(self._actions, action, self._joints))
+        targets = self._arm.targets(self._actions, action, self._joints, self._sent)
+        self._sent = self._guard.send(targets)
         self._steps += 1
         verdict = self.simulation.judge()
         done, cut = verdict.solved or verdict.broken, self._steps >= self.simulation.budget
         reward = float(verdict.solved and not verdict.broken)
         return self._observe(), reward, done, cut, self._info()
 
-    def render(self) -> Image:  # type: ignore[override]
+    def render(self) -> Image:
         """The picture for people to watch."""
         return self.simulation.film()
 

@@ -3,13 +3,29 @@
 import atexit
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from latent_wm_ros.core import Image, LatentWMError
+
+
+@contextmanager
+def _needing_graphics() -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise LatentWMError(
+            f'The simulator cannot start: {str(error).split(". ")[0]}. It needs MuJoCo and EGL, '
+            f'as from `sudo apt-get install libegl1 libegl-mesa0 libgl1-mesa-dri libgl1`.'
+        ) from error
+
 
 if sys.platform == 'linux':
     os.environ.setdefault('MUJOCO_GL', 'egl')  # MuJoCo reads this as it is imported.
+with _needing_graphics():
+    import mujoco
 
-import mujoco
-
-from latent_wm_ros.core import Image
+__all__ = ['View', 'mujoco']  # The others take it from here, after the choice above.
 
 
 class View:
@@ -24,7 +40,10 @@ class View:
     def render(self, data: mujoco.MjData) -> Image:
         """The picture of a state."""
         if self._renderer is None:
-            self._renderer = mujoco.Renderer(self._model, *self._size, max_geom=200)
+            with suppress(ImportError):  # Torch loads it late, and after Mesa it crashes.
+                import triton  # noqa: F401
+            with _needing_graphics():
+                self._renderer = mujoco.Renderer(self._model, *self._size, max_geom=200)
             atexit.register(self.close)  # Before MuJoCo's own hook takes EGL away.
         self._renderer.update_scene(data, self._camera, self._shown)
         image: Image = self._renderer.render()

@@ -64,11 +64,25 @@ def test_train_writes_a_model_of_the_play_with_the_options_given(latent_wm):
 
 
 def test_every_command_line_in_the_docs_parses():
-    lines = [line for block in examples('cli.md', 'sh') for line in block.splitlines()]
+    blocks = [b for page in ('cli.md', 'results.md', '../README.md') for b in examples(page, 'sh')]
+    lines = re.findall(r'^latent-wm .*', ''.join(blocks), re.MULTILINE)
     words = [shlex.split(line, comments=True) for line in lines]
     for _, *arguments in words:
         assert callable(cli.parse(arguments).run)
     assert {line[1] for line in words} == set(cli.COMMANDS)
+
+
+def test_bench_reports_rows(latent_wm):
+    rows = reported(latent_wm('bench', 'speed', '--episodes', 2, '--json'))['rows']
+    assert 'goal_to_plan_median' in {row['name'] for row in rows}
+    assert all(row['value'] > 0 and row['unit'] == 'ms' for row in rows)
+
+
+def test_the_readme_example_moves_the_tower():
+    (example,) = examples('../README.md', 'python')
+    names = {}
+    exec(example, names)
+    assert (names['agent'].status, names['info']['pegs']) == ('reached', [2, 2, 2, 2])
 
 
 def test_eval_reports_a_rate_with_its_interval(latent_wm):

@@ -35,7 +35,7 @@ class Album(Sequence[Image]):
 
     def __getitem__(self, code: Any) -> Any:
         file = self.files[self.bounds[code] : self.bounds[code + 1]]
-        return cv2.imdecode(file, cv2.IMREAD_COLOR_RGB)
+        return np.flip(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR)), axis=2).copy()
 
     def to_part(self) -> Part:
         """What a model file holds."""

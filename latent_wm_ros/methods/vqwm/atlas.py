@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from latent_wm_ros.core import Floats
+from latent_wm_ros.core import DatasetError, Floats
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.nn.model_files import Part
 
@@ -56,18 +56,20 @@ class Atlas:
     @classmethod
     def from_part(cls, part: Part, device: torch.device) -> 'Atlas':
         """Rebuild it. It stays on the CPU, where the search runs."""
-        return cls(**part.tensors, **part.config)
+        return cls(**{**part.config, **part.tensors})
 
 
 def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
     """Cover the play with codes, and learn the dynamics between them."""
     frames = build_codebook(play, passage, config.region)
+    _require(len(frames) > 1)
     codes = play.latents[frames]
     assigned, _ = assign(play.latents, codes, passage, within=config.region, among=4)
-    seen = transitions(play, assigned, config.region)
+    seen = transitions(play, assigned, config.region + 1)
+    _require(len(seen) > 1)
     edges = train_dynamics(codes, seen, config).successors()
     times = passage(codes[edges[:, 0]], codes[edges[:, 1]])
-    # The predictor is wrong about a few steps in a thousand, and one lost step can cut the graph.
+    # The predictor is wrong about a few steps in a hundred, and one lost step can cut the graph.
     # So a step that the play made is kept even if the predictor doubts it, as a last resort.
     pair = edges.new_tensor([len(codes), 1])
     kept = times.isfinite() | torch.isin((edges * pair).sum(1), (seen * pair).sum(1))
@@ -85,6 +87,11 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
         horizon=passage.horizon,
         coverage=float(coded.float().mean()),
     )
+
+
+def _require(enough: bool) -> None:
+    if not enough:
+        raise DatasetError('The play too seldom repeats itself to be charted. Collect more of it.')
 
 
 def _calm(play: Play) -> Tensor:

@@ -18,7 +18,7 @@ class Config:
     horizon: int = 12
     tolerance: float = 0.5
     region: int = 2
-    action_codes: int = 48
+    action_codes: int = 96
     width: int = 256
     encoder_steps: int = 3000
     controller_steps: int = 12_000
@@ -29,6 +29,6 @@ class Config:
 PRESETS = {
     'default': Config(),
     'tiny': Config(
-        width=64, encoder_steps=150, controller_steps=500, predictor_steps=300, dynamics_steps=150
+        width=64, encoder_steps=400, controller_steps=2500, predictor_steps=900, dynamics_steps=200
     ),
 }

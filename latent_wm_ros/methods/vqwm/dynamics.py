@@ -1,4 +1,4 @@
-"""Discrete dynamics: an action encoder E(q, q'), its codebook U, and a predictor P_Q(q' | q, u)."""
+"""Discrete dynamics: an action encoder E(q, q'), its codebook U, and P_Q(q' | q, u)."""
 
 import torch
 import torch.nn.functional as F
@@ -14,6 +14,7 @@ from .play import Play
 _BATCH = 256
 _WIDTH, _ACTION_WIDTH = 96, 32
 _COMMITMENT = 0.25
+_APART = 3
 _REVIEW = 25  # Steps between looks at which actions are in use.
 
 
@@ -72,7 +73,7 @@ class DiscreteDynamics(nn.Module):
 
 
 def transitions(play: Play, assigned: Tensor, within: int) -> Tensor:
-    """Pairs [M, 2] of codes, the second a few frames after the first, from each frame's code [N]."""
+    """Pairs [M, 2] of codes that come `within` a few frames, from each frame's code [N]."""
     frames = play.timeline.frames
     later = torch.cat([play.timeline.shift(frames, gap) for gap in range(1, within + 1)])
     pairs = torch.stack([assigned.repeat(within), assigned[later]], dim=1)
@@ -99,10 +100,22 @@ def train_dynamics(codes: Tensor, seen: Tensor, config: Config) -> DiscreteDynam
         labels = F.pad(taken[:, 1], (0, len(unseen)), value=dynamics.rejection)
         vq = F.mse_loss(book[u], action.detach())
         vq = vq + _COMMITMENT * F.mse_loss(action, book[u].detach())
-        return F.cross_entropy(logits, labels) + vq
+        return F.cross_entropy(logits, labels) + vq + _APART * _confusion(dynamics, edges)
 
     fit(dynamics, loss, config.dynamics_steps, 1e-2, 'Training the discrete dynamics')
     return dynamics
+
+
+def _confusion(dynamics: DiscreteDynamics, edges: Tensor) -> Tensor:
+    """How alike E makes different steps out of one code. P_Q can keep only one for each action.
+
+    The edges are sorted, so those of a code stand together.
+    """
+    first = int(torch.randint(max(1, len(edges) - _BATCH), ()))
+    some = edges[first : first + _BATCH]
+    actions = dynamics.encode_action(some)[0]
+    siblings = (some[:, 0, None] == some[:, 0]).triu(1)
+    return ((actions @ actions.T).relu().square() * siblings).sum() / len(some)
 
 
 @torch.no_grad()

@@ -28,8 +28,7 @@ class Play:
         self, latents: Tensor, actions: Tensor, holds: Tensor, timeline: Timeline, config: Config
     ) -> None:
         self.latents, self.actions, self.holds, self.timeline = latents, actions, holds, timeline
-        t = timeline.continued
-        self.median_step = float((latents[t + 1] - latents[t]).norm(dim=1).median())
+        self.median_step = timeline.typical_step(latents)
         self.tolerance = config.tolerance * self.median_step
         self.horizon = config.horizon
         self._twins = nearest_elsewhere(latents, timeline.run, k=4, anchors=32_000)
@@ -60,9 +59,12 @@ class Play:
 
         Play undoes its own moves and retries its own misses. Past such a loop, the first action
         was no step towards the goal, and imitating it would teach the controller the detour.
+        A pause is the shortest loop of all.
         """
         frames = self.timeline.frames
         reach = self.timeline.shift(frames, self.horizon) - frames
+        paused = self.timeline.step_lengths(self.latents) < self.tolerance / 3
+        reach[self.timeline.continued[paused]] = 0
         left = torch.zeros_like(frames, dtype=torch.bool)
         for r in range(1, self.horizon + 1):
             gaps = (self.latents[self.timeline.shift(frames, r)] - self.latents).norm(dim=1)

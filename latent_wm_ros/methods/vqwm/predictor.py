@@ -42,7 +42,7 @@ class LatentPredictor(Network):
 
 
 def train_predictor(play: Play, controller: Policy, config: Config) -> LatentPredictor:
-    """Learn from closed-loop rollouts, and from recorded steps so that actions keep their sense."""
+    """Learn from closed-loop rollouts, and from recorded steps, which keep actions honest."""
     predictor = LatentPredictor(play.latents.shape[1], play.actions.shape[1], config.width)
     predictor.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
     steps = _recorded_steps(play)
@@ -63,9 +63,8 @@ def train_predictor(play: Play, controller: Policy, config: Config) -> LatentPre
 
 def _recorded_steps(play: Play) -> Tensor:
     """Frames to learn from. Those in which the scene changes are few and hard, so they repeat."""
-    t = play.timeline.continued
-    change = (play.latents[t + 1] - play.latents[t])[:, :SCENE_DIMS].norm(dim=1)
-    return t.repeat_interleave(1 + _REPEATS * (change > SAME_SCENE / 2))
+    change = play.timeline.step_lengths(play.latents[:, :SCENE_DIMS])
+    return play.timeline.continued.repeat_interleave(1 + _REPEATS * (change > SAME_SCENE / 2))
 
 
 @torch.no_grad()

@@ -40,25 +40,45 @@ class Router:
         return matches[np.argsort(-ease)][: np.count_nonzero(ease >= ease.max() / 2)]
 
     def plan(self, latent: Latent, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
-        """The way from a latent, through its own code, to the nearest of the goal codes."""
-        z = self.codes.new_tensor(latent)
+        """The way from a latent, through its own code, to the nearest of the goal codes.
+
+        A failure from `NO_CODE` is a first code that the arm did not get to.
+        """
         routes = self._graph.search(goals, {e: n for e, n in failures.items() if e[0] != NO_CODE})
-        entrances = np.isfinite(routes.costs)
-        entrances[[target for source, target in failures if source == NO_CODE]] = False
-        leading = torch.tensor(np.flatnonzero(entrances), device=z.device)
-        code, time = assign(z, self.codes[leading], self.passage, self.atlas.horizon, _RIVALS)
-        if code == NO_CODE:
+        leading = np.flatnonzero(np.isfinite(routes.costs))
+        untried = np.setdiff1d(leading, [code for source, code in failures if source == NO_CODE])
+        entrance = self._entrance(latent, untried) or self._entrance(latent, leading)
+        if entrance is None:
             raise UnreachableGoalError(
                 'The goal is unreachable: the play holds no way to it from the present scene and '
                 'pose. Bring the arm to where it played, or record play that joins the two.'
             )
-        route = routes.starting_at(int(leading[code]))
-        durations = np.concatenate([[int(time)], self._graph.durations(route)])
+        code, time = entrance
+        route = routes.starting_at(code)
+        durations = np.concatenate([[time], self._graph.durations(route)])
         return Plan(self.atlas.codes[route][:, None], durations, np.array(route))
 
     def time(self, latent: Latent, subgoal: Latent, within: int) -> float:
         """The first-passage time between two latents."""
-        return float(self.passage(*map(self.codes.new_tensor, (latent, subgoal)), within))
+        z, goal = self.codes.new_tensor(latent), self.codes.new_tensor(subgoal)
+        return float(self.passage(z, goal, within))
+
+    def _entrance(self, latent: Latent, among: Ints) -> tuple[int, int] | None:
+        """The code that a latent reaches soonest, and when.
+
+        The predictor is weak in rare poses. Where it sees no way, a near code of the same scene
+        will do, since the arm has only to move there.
+        """
+        if not len(among):
+            return None
+        z, codes = self.codes.new_tensor(latent), self.codes[among]
+        code, time = assign(z, codes, self.passage, self.atlas.horizon, _RIVALS)
+        if code != NO_CODE:
+            return int(among[int(code)]), int(time)
+        gaps = np.linalg.norm(self.atlas.codes[among] - latent, axis=1)
+        gaps[scene_gap(self.atlas.codes[among], latent) > SAME_SCENE] = np.inf
+        near = gaps.min() <= self.atlas.horizon  # One unit is a step of the arm.
+        return (int(among[gaps.argmin()]), int(np.ceil(gaps.min()))) if near else None
 
 
 def scene_gap(a: Latent, b: Latent) -> Latent:

@@ -1,4 +1,4 @@
-"""Timed execution: each subgoal is tracked for its first-passage time, and then the next."""
+"""Timed execution: each subgoal is tracked for its first-passage time at most."""
 
 import math
 
@@ -46,20 +46,20 @@ class Tracker:
         self._timer -= 1
         if self._has_strayed(latent):
             return False
-        if self._timer > 0 or self._is_last:
+        if self._is_last or (self._timer > 0 and not self._is_at_subgoal(latent)):
             return self._timer > -_SLACK
         return self._advance(latent)
 
     def has_ended(self, latent: Latent) -> bool:
         """Whether the arm is at the last subgoal."""
-        return self._is_last and self._gap(latent) <= self._router.atlas.tolerance
+        return self._is_last and self._is_at_subgoal(latent)
 
     @property
     def _is_last(self) -> bool:
         return self._index + 1 == len(self.plan.codes)
 
-    def _gap(self, latent: Latent) -> float:
-        return float(np.linalg.norm(latent - self.subgoal))
+    def _is_at_subgoal(self, latent: Latent, leeway: float = 1) -> bool:
+        return bool(np.linalg.norm(latent - self.subgoal) <= leeway * self._router.atlas.tolerance)
 
     def _has_strayed(self, latent: Latent) -> bool:
         """Whether the scene is neither the one this step began in, nor its end, nor between."""
@@ -68,7 +68,7 @@ class Tracker:
 
     def _advance(self, latent: Latent) -> bool:
         """Time the next step from where the arm really is, so that delays do not add up."""
-        met = self._gap(latent) <= 1.5 * self._router.atlas.tolerance
+        met = self._is_at_subgoal(latent, leeway=1.5)
         self._met = self._index if met else self._met
         self._index, self._origin = self._index + 1, latent
         planned = int(self.plan.durations[self._index])

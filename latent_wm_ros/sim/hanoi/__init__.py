@@ -8,6 +8,6 @@ world.py       the physics, stepped             play.py        the scripted play
 
 from .env import HanoiEnv
 from .play import play
-from .simulation import PROTOCOLS, HanoiSimulation
+from .simulation import HanoiSimulation
 
-__all__ = ['PROTOCOLS', 'HanoiEnv', 'HanoiSimulation', 'play']
+__all__ = ['HanoiEnv', 'HanoiSimulation', 'play']

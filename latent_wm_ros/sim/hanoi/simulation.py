@@ -20,12 +20,12 @@ from . import layout, rules
 from .referee import Referee
 from .world import World
 
-PROTOCOLS = ('random', 'tower', 'disturbed')
-
+_PROTOCOLS = ('random', 'tower', 'disturbed')
 _CAMERA = Camera('front', 96, 128)
 _RATE = 5.0
 _STEP = 0.025
 _FRAMES_PER_MOVE = 50  # The budget: about twice what the scripted player takes.
+_PAUSE = 16  # About the frames from one disk's release to the next one's grasp.
 _ELBOW_UP = (0, 1.5, 1.2, -1.2, 0, 0, 0)
 _HAND_REACH = 0.085  # An open hand nearer than this to a peg is in the way of its disks.
 
@@ -45,6 +45,7 @@ class HanoiSimulation:
             self.arm.name, self.arm.joints, (_CAMERA,), STATE, actions, _RATE
         )
         self._frame = 0  # Runs on across episodes, so that stamps never go back.
+        self._due: tuple[int, int] | None = None  # The moves, then frames, to a disturbance.
         self.stage((0,) * rules.DISKS, (0,) * rules.DISKS, np.random.default_rng(0))
 
     @property
@@ -68,7 +69,8 @@ class HanoiSimulation:
         picture = self.world.picture()
         self.stage(first, last, rng)
         if protocol == 'disturbed':
-            self._quiet_frames = int(rng.integers(8 * self.judge().fewest_moves + 1))
+            moves = max(self.judge().fewest_moves, 1)
+            self._due = (int(rng.integers(moves)), int(rng.integers(_PAUSE)))
         return Goal({_CAMERA.name: picture})
 
     def stage(self, start: rules.Board, goal: rules.Board, rng: np.random.Generator) -> None:
@@ -77,7 +79,7 @@ class HanoiSimulation:
         self.world.arrange(start, self._pose(position, rng.uniform(0, 1)), rng)
         self.referee = Referee(start, goal)
         self._rng = rng
-        self._quiet_frames: int | None = None
+        self._due = None
         self._frame += 1
 
     def read(self) -> Reading:
@@ -106,20 +108,22 @@ class HanoiSimulation:
         self.world.close()
 
     def _disturb(self) -> None:
-        """Count down the frames with no disk in hand, since only one may move at a time."""
-        if self._quiet_frames is None or not self.referee.settled:
+        """Wait for some moves, then some frames. Only one disk may move at a time."""
+        if self._due is None or not self.referee.settled or self.judge().moves < self._due[0]:
             return
-        self._quiet_frames -= 1
+        self._due = (self._due[0], self._due[1] - 1)
+        if self._due[1] >= 0 and self.judge().moves == self._due[0]:
+            return
         tip = self.arm.state(self.world.joints)
         near = np.linalg.norm(layout.PEG_XY - tip[:2], axis=1) < _HAND_REACH
         blocked = near & (tip[2] < layout.PEG_TOP)
         board = self.referee.board
         moves = [m for m in rules.legal_moves(board) if not blocked[[m.source, m.target]].any()]
-        if self._quiet_frames < 0 and moves:
+        if moves:
             move = moves[self._rng.integers(len(moves))]
             self.referee.board = rules.after(board, move)
             self.world.lay(self.referee.board, move.disk, self._rng)
-            self._quiet_frames = None
+            self._due = None
 
     def _goal_pose(self, board: rules.Board, rng: np.random.Generator) -> Joints:
         """Where a goal picture finds the arm: folded, down at a peg, or anywhere above."""
@@ -138,8 +142,8 @@ class HanoiSimulation:
 
 
 def _draw_boards(protocol: str, rng: np.random.Generator) -> tuple[rules.Board, rules.Board]:
-    if protocol not in PROTOCOLS:
-        raise LatentWMError(f'Hanoi has no protocol {protocol!r}. Choose {", ".join(PROTOCOLS)}.')
+    if protocol not in _PROTOCOLS:
+        raise LatentWMError(f'Hanoi has no protocol {protocol!r}. Choose {", ".join(_PROTOCOLS)}.')
     if protocol == 'random':
         return rules.random_pair(rng)
     source, target = rng.permutation(rules.PEGS)[:2].tolist()

@@ -1,4 +1,4 @@
-"""The arm and the disks under MuJoCo's physics. Once an episode runs, only contact moves a disk."""
+"""The arm and the disks under MuJoCo's physics. The arm moves disks by contact alone."""
 
 import numpy as np
 from numpy.typing import NDArray
