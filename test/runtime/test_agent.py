@@ -55,17 +55,18 @@ def test_every_legal_move_has_a_short_plan(env, agent):
             assert 10 < plan.durations.sum() < 45, (board, move)
 
 
-def test_a_missed_grasp_is_made_again(env, agent):
+@pytest.mark.parametrize(('knock', 'opening'), [(0.9, 0.01), (-0.4, 0.044)], ids=['high', 'low'])
+def test_a_missed_grasp_is_made_again(env, agent, knock, opening):
     observation, info = env.reset(
-        seed=500_000, options={'start': [0, 1, 1, 2], 'goal': [2, 1, 1, 2]}
+        seed=500_000, options={'start': [0, 0, 1, 2], 'goal': [2, 0, 1, 2]}
     )
     agent.set_goal(info['goal_image'])
     while (action := agent.act(observation))[3] > 0:
         observation, *_ = env.step(action)
-    for knock in ([0, 0, 0.9, 1], [0, 0, 0, -1], [0, 0, 0, -1]):
-        observation, *_ = env.step(np.float32(knock))
-    assert observation['state'][-1] < 0.02
-    assert run(env, agent, observation, 100)[1]['verdict'].solved
+    for action in ([0, 0, knock, 1], [0, 0, 0, -1], [0, 0, 0, -1]):
+        observation, *_ = env.step(np.float32(action))
+    assert observation['state'][-1] == pytest.approx(opening, abs=0.003)
+    assert run(env, agent, observation, 150)[1]['verdict'].solved
 
 
 def test_a_refused_goal_in_mid_carry_keeps_the_disk(env, agent):

@@ -68,7 +68,7 @@ def test_pairs_stay_in_their_episode_and_stop_short_of_a_loop():
 
 
 def test_transitions_skip_uncoded_frames_and_never_join_episodes():
-    seen = transitions(play_of(range(4), range(2)), torch.tensor([0, 0, NO_CODE, 1, 2, 3]), 2)
+    seen, _ = transitions(play_of(range(4), range(2)), torch.tensor([0, 0, NO_CODE, 1, 2, 3]), 2)
     assert seen.unique(dim=0).tolist() == [[0, 1], [2, 3]]
 
 

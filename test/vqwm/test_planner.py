@@ -95,6 +95,18 @@ def test_a_stuck_arm_gives_up(planner):
     assert isinstance(said[-1].error, NoProgressError)
 
 
+def test_a_jammed_arm_backs_off_and_tries_again(planner):
+    visits = []
+
+    def jamming(z, action):
+        """The way past 6 opens only once the arm has been there, and gone back."""
+        visits.append(float(z[0, -2]))
+        freed = 6 in visits and min(visits[visits.index(6) :]) < 3
+        return predictor(z, action) if freed or z[0, -2] + action[0, 0] <= 6 else z
+
+    assert drive(planner, jamming)[0][-1].status == 'reached'
+
+
 def test_the_right_pose_in_the_wrong_scene_is_not_the_goal(planner):
     said, _ = drive(
         planner, lambda z, action: z + torch.nn.functional.pad(action, (SCENE_DIMS, 0))

@@ -29,7 +29,7 @@ class Atlas:
         ease: [Q], high where the play has often been, long before or after a change of scene.
         edges: [E, 2], the steps that P_Q predicts.
         durations: [E], their first-passage times.
-        doubted: [E], those that P_Z does not expect the controller to manage.
+        doubted: [E], those to take only for want of others.
         tolerance: ε.
         horizon: R.
         coverage: The share of the play that has a code.
@@ -65,14 +65,16 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
     _require(len(frames) > 1)
     codes = play.latents[frames]
     assigned, _ = assign(play.latents, codes, passage, within=config.region, among=4)
-    seen = transitions(play, assigned, config.region + 1)
+    seen, starts = transitions(play, assigned, config.region + 1)
     _require(len(seen) > 1)
     edges = train_dynamics(codes, seen, config).successors()
     times = passage(codes[edges[:, 0]], codes[edges[:, 1]])
-    # The predictor is wrong about a few steps in a hundred, and one lost step can cut the graph.
-    # So a step that the play made is kept even if the predictor doubts it, as a last resort.
-    pair = edges.new_tensor([len(codes), 1])
-    kept = times.isfinite() | torch.isin((edges * pair).sum(1), (seen * pair).sum(1))
+    # A missed grasp lies within ε of a good one, and would inherit its steps. So a step is trusted
+    # only if the play made it from the very code, and the predictor agrees. The others are kept as
+    # a last resort, since one lost step can cut the graph.
+    exact = (play.latents[starts] - codes[seen[:, 0]]).norm(dim=1) < passage.tolerance / 2
+    doubted = times.isinf() | ~_among(edges, seen[exact])
+    kept = times.isfinite() | _among(edges, seen)
     durations = times.nan_to_num(posinf=2 * config.region).clamp(min=1).long()
     coded = assigned != NO_CODE
     ease = torch.zeros_like(codes[:, 0]).index_add(0, assigned[coded], _calm(play)[coded] ** 2)
@@ -82,11 +84,15 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
         ease=ease.cpu().numpy(),
         edges=edges[kept].cpu().numpy(),
         durations=durations[kept].cpu().numpy(),
-        doubted=times.isinf()[kept].cpu().numpy(),
+        doubted=doubted[kept].cpu().numpy(),
         tolerance=passage.tolerance,
         horizon=passage.horizon,
         coverage=float(coded.float().mean()),
     )
+
+
+def _among(edges: Tensor, others: Tensor) -> Tensor:
+    return torch.isin(*(pairs[:, 0] << 32 | pairs[:, 1] for pairs in (edges, others)))
 
 
 def _require(enough: bool) -> None:

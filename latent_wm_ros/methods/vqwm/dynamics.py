@@ -72,12 +72,17 @@ class DiscreteDynamics(nn.Module):
         return kept.unique(dim=0)
 
 
-def transitions(play: Play, assigned: Tensor, within: int) -> Tensor:
-    """Pairs [M, 2] of codes that come `within` a few frames, from each frame's code [N]."""
+def transitions(play: Play, assigned: Tensor, within: int) -> tuple[Tensor, Tensor]:
+    """Pairs [M, 2] of codes that come `within` a few frames, and the frame [M] where each begins.
+
+    `assigned` is each frame's code [N].
+    """
     frames = play.timeline.frames
-    later = torch.cat([play.timeline.shift(frames, gap) for gap in range(1, within + 1)])
-    pairs = torch.stack([assigned.repeat(within), assigned[later]], dim=1)
-    return pairs[(pairs != NO_CODE).all(dim=1) & (pairs[:, 0] != pairs[:, 1])]
+    starts = frames.repeat(within)
+    ends = torch.cat([play.timeline.shift(frames, gap) for gap in range(1, within + 1)])
+    pairs = torch.stack([assigned[starts], assigned[ends]], dim=1)
+    real = (pairs != NO_CODE).all(dim=1) & (pairs[:, 0] != pairs[:, 1])
+    return pairs[real], starts[real]
 
 
 def train_dynamics(codes: Tensor, seen: Tensor, config: Config) -> DiscreteDynamics:

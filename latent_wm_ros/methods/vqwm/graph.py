@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 Ints: TypeAlias = NDArray[np.int64]
 Edge: TypeAlias = tuple[int, int]
 
+_DOUBT_COST = 2  # In steps: more than a false short cut saves.
 _FAILURE_COST = 4  # In steps: about what it takes to try again.
 
 
@@ -39,7 +40,7 @@ class Graph:
         # Stored backwards, since one search from the goals serves every start.
         backwards, shape = (edges[:, 1], edges[:, 0]), (size, size)
         self._durations = csr_matrix((durations, backwards), shape)
-        self._costs = csr_matrix((1.0 + _FAILURE_COST * doubted, backwards), shape)
+        self._costs = csr_matrix((1.0 + _DOUBT_COST * doubted, backwards), shape)
 
     def search(self, goals: Ints, failures: Mapping[Edge, int]) -> Routes:
         """Breadth first: each step costs one, and more only if it is doubted or has failed."""

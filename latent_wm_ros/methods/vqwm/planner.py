@@ -1,6 +1,6 @@
 """Pursues a goal: plans, plans again when the world departs from the plan, and stops."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,6 +13,7 @@ from .router import Router, scene_gap
 from .tracker import Tracker
 
 _PATIENCE = 12  # New plans in a row that come no nearer to the goal.
+_RETREAT = 3  # Every second one of those begins this many subgoals back.
 _IDENTICAL = SAME_SCENE / 3
 
 
@@ -61,6 +62,7 @@ class _Pursuit:
         self._router, self._goal = router, goal
         self._goals = router.codes_for(goal)
         self._tracker: Tracker | None = None
+        self._trail: deque[int] = deque(maxlen=_RETREAT)
         self._failures: Counter[Edge] = Counter()
         self._most_left, self._least_left, self._setbacks = 1, np.inf, 0
 
@@ -84,14 +86,18 @@ class _Pursuit:
         )
 
     def _replan(self, latent: Latent) -> Tracker:
-        if self._tracker and (edge := self._tracker.unfinished_edge):
-            self._failures[edge] += 1
+        if self._tracker:
+            self._trail.extend(code for code in self._tracker.trail if code not in self._trail)
+            if edge := self._tracker.unfinished_edge:
+                self._failures[edge] += 1
         self._setbacks += 1
         if self._setbacks > _PATIENCE:
             raise NoProgressError(
                 f'No progress: {_PATIENCE} plans in a row came no nearer to the goal. '
                 f'Look for something in the way, or record more play of this situation.'
             )
-        plan = self._router.plan(latent, self._goals, self._failures)
+        # Stuck, the controller is somewhere that it does not know. A run-up often frees it.
+        via = self._trail[0] if self._trail and self._setbacks % 2 == 0 else None
+        plan = self._router.plan(latent, self._goals, self._failures, via)
         self._tracker = Tracker(plan, latent, self._router)
         return self._tracker

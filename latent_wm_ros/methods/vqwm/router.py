@@ -39,15 +39,19 @@ class Router:
         ease = self.atlas.ease[matches]
         return matches[np.argsort(-ease)][: np.count_nonzero(ease >= ease.max() / 2)]
 
-    def plan(self, latent: Latent, goals: Ints, failures: Mapping[Edge, int]) -> Plan:
+    def plan(
+        self, latent: Latent, goals: Ints, failures: Mapping[Edge, int], via: int | None = None
+    ) -> Plan:
         """The way from a latent, through its own code, to the nearest of the goal codes.
 
-        A failure from `NO_CODE` is a first code that the arm did not get to.
+        A failure from `NO_CODE` is a first code that the arm did not get to. `via` is a code
+        to begin with, if it is within reach.
         """
         routes = self._graph.search(goals, {e: n for e, n in failures.items() if e[0] != NO_CODE})
         leading = np.flatnonzero(np.isfinite(routes.costs))
         untried = np.setdiff1d(leading, [code for source, code in failures if source == NO_CODE])
-        entrance = self._entrance(latent, untried) or self._entrance(latent, leading)
+        choices = (leading[leading == via], untried, leading)
+        entrance = next(filter(None, (self._entrance(latent, among) for among in choices)), None)
         if entrance is None:
             raise UnreachableGoalError(
                 'The goal is unreachable: the play holds no way to it from the present scene and '

@@ -41,6 +41,11 @@ class Tracker:
         codes = [NO_CODE, *self.plan.codes.tolist()][self._met + 1 :]
         return (codes[0], codes[1]) if len(codes) > 1 else None
 
+    @property
+    def trail(self) -> list[int]:
+        """The codes up to the last that was met."""
+        return [int(code) for code in self.plan.codes[: self._met + 1]]
+
     def follows(self, latent: Latent) -> bool:
         """Take the next frame, and tell whether the world still goes by the plan."""
         self._timer -= 1
