@@ -27,10 +27,14 @@ SETTINGS = (0, 'pixels:16x8', 'tiny', 'cpu')
 def folder(tmp_path_factory):
     """Holds `play`, and the `model` that is trained on it."""
     folder = tmp_path_factory.mktemp('lamps')
-    with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(folder / 'cache')):
+    # Runs are alike to the bit only with the same number of threads, here and in children.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with mock.patch.dict(os.environ, XDG_CACHE_HOME=str(folder / 'cache'), OMP_NUM_THREADS='1'):
         lamps.dataset(folder / 'play', 300)
         train_vqwm(folder / 'play', folder / 'model', *SETTINGS)
         yield folder
+    torch.set_num_threads(threads)
 
 
 def reaches(agent, start, goal):

@@ -36,11 +36,11 @@ EDGES = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5), (1, 6), (6, 7), (7, 8), (8, 3)]
 @pytest.fixture
 def planner():
     codes = np.concatenate([latent(*code) for code in CODES])
-    passage = FirstPassage(controller, predictor, 0.5, horizon=3)
+    passage = FirstPassage(controller, predictor, 0.5, horizon=4)
     durations = passage(*torch.tensor(codes[EDGES]).unbind(1)).long().numpy()
     ease = np.float32([1, 1, 1, 1, 0, 1, 1, 1, 1, 1])
     doubted = np.zeros(len(EDGES), bool)
-    atlas = Atlas(codes, np.arange(10), ease, np.array(EDGES), durations, doubted, 0.5, 3, 1.0)
+    atlas = Atlas(codes, np.arange(10), ease, np.array(EDGES), durations, doubted, 0.5, 4, 1.0)
     return GraphPlanner(Router(atlas, passage, torch.device('cpu')), list('abcdefghij'))
 
 
