@@ -68,13 +68,16 @@ def _locate(name: str | Path) -> Path:
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, dict[str, Any]]]:
     """The shared parameters, and each node's own."""
     try:
-        content = dict(yaml.safe_load(path.read_text()))
+        content = dict(yaml.safe_load(path.read_bytes()))
         for section in content:
             _require_known('section', section, ('parameters', 'nodes'))
         nodes = {name: dict(own or {}) for name, own in content['nodes'].items()}
         if not nodes:
             raise ValueError('no nodes')
         return dict(content.get('parameters') or {}), nodes
+    except yaml.MarkedYAMLError as error:
+        line = f', line {error.problem_mark.line + 1},' if error.problem_mark else ''
+        raise SetupError(f'{path}{line} cannot be read as YAML: {error.problem}.') from error
     except (OSError, yaml.YAMLError, AttributeError, KeyError, TypeError, ValueError) as error:
         raise SetupError(
             f'{path} cannot be read as a set-up. It must be YAML whose `nodes` maps the name of '
@@ -95,6 +98,8 @@ def _changed(node: NodeParameters, values: Mapping[str, Any]) -> NodeParameters:
 
 def _typed(name: str, value: Any, kind: Any) -> Any:
     """A value from YAML, or its text from a command line, as the parameter's own type."""
+    if value is None:
+        raise SetupError(f'The parameter {name} is empty. Give it a value, or delete its line.')
     text = str(value)
     try:
         return {'true': True, 'false': False}[text.lower()] if kind is bool else kind(text)

@@ -34,6 +34,8 @@ def test_a_nodes_own_value_beats_the_shared_one_and_an_override_beats_both(tmp_p
     [
         ('', 'cannot be read'),
         ('nodes: [', 'cannot be read'),
+        ('nodes:\n\trobot:', 'line 2'),
+        ('nodes: {robot: {model: }}', 'model is empty'),
         ('nodes: [robot]', 'cannot be read'),
         ('nodes: {}', 'cannot be read'),
         ('node: {robot: }', "mean 'nodes'"),
