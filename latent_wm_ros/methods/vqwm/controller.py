@@ -13,7 +13,7 @@ from .config import Config
 from .play import Play
 
 _BATCH = 512
-_BLUR = SAME_SCENE / 4
+_BLUR = SAME_SCENE / 2  # The largest deviation; each sample draws its own.
 
 
 class GoalController(Network):
@@ -65,5 +65,5 @@ def train_controller(play: Play, config: Config) -> GoalController:
 def _blur(z: Tensor) -> Tensor:
     """Add noise to the scene, so that what is learned in one carries over to those like it."""
     scene = z[:, :SCENE_DIMS]
-    scene += 2 * _BLUR * torch.rand_like(scene[:, :1]) * torch.randn_like(scene)
+    scene += _BLUR * torch.rand_like(scene[:, :1]) * torch.randn_like(scene)
     return z

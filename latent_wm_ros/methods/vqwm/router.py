@@ -20,8 +20,8 @@ class Router:
     """Searches an atlas."""
 
     def __init__(self, atlas: Atlas, passage: FirstPassage, device: torch.device) -> None:
-        self.atlas, self.passage = atlas, passage
-        self.codes = torch.tensor(atlas.codes, device=device)
+        self.atlas, self._passage = atlas, passage
+        self._codes = torch.tensor(atlas.codes, device=device)
         self._graph = Graph(len(atlas.codes), atlas.edges, atlas.durations, atlas.doubted)
 
     def codes_for(self, picture: Latent) -> Ints:
@@ -64,8 +64,8 @@ class Router:
 
     def time(self, latent: Latent, subgoal: Latent, within: int) -> float:
         """The first-passage time between two latents."""
-        z, goal = self.codes.new_tensor(latent), self.codes.new_tensor(subgoal)
-        return float(self.passage(z, goal, within))
+        z, goal = self._codes.new_tensor(latent), self._codes.new_tensor(subgoal)
+        return float(self._passage(z, goal, within))
 
     def _entrance(self, latent: Latent, among: Ints) -> tuple[int, int] | None:
         """The code that a latent reaches soonest, and when.
@@ -75,8 +75,8 @@ class Router:
         """
         if not len(among):
             return None
-        z, codes = self.codes.new_tensor(latent), self.codes[among]
-        code, time = assign(z, codes, self.passage, self.atlas.horizon, _RIVALS)
+        z, codes = self._codes.new_tensor(latent), self._codes[among]
+        code, time = assign(z, codes, self._passage, self.atlas.horizon, _RIVALS)
         if code != NO_CODE:
             return int(among[int(code)]), int(time)
         gaps = np.linalg.norm(self.atlas.codes[among] - latent, axis=1)
