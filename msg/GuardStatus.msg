@@ -1,13 +1,22 @@
-# What the guard did with one command.
+# How the guard stands. It is published on every change, and once a second.
 
-uint8 PASSED=0
-uint8 LIMITED=1
-uint8 REFUSED=2
+# Commands are refused. A real arm starts like this.
+uint8 DISABLED=0
+# Commands are checked and reported, and none is sent.
+uint8 SHADOW=1
+uint8 ENABLED=2
+# The goal waits, and goes on after `resume`.
+uint8 PAUSED=3
+uint8 HOMING=4
+# Latched until `reset`.
+uint8 STOPPED=5
+# Latched until `reset`, or `reconnect` if the arm is lost.
+uint8 FAULT=6
 
-# The command's stamp.
 std_msgs/Header header
-uint8 outcome
-# Why it was limited or refused.
+uint8 mode
+# Whether a command that came now would be acted on: sent, or shown in shadow mode.
+bool ready
+# Whether the arm is being kept still, and why.
+bool holding
 string reason
-# What the arm was really sent. It has no joints if the command was refused.
-ArmCommand sent

@@ -1,6 +1,7 @@
 """Arms: their descriptions and kinematics, and the conversion of actions to joint targets."""
 
 from .arm import STATE, Arm
-from .kinematics import Chain
+from .profile import Profile
+from .urdf import Array
 
-__all__ = ['STATE', 'Arm', 'Chain']
+__all__ = ['STATE', 'Arm', 'Array', 'Profile']

@@ -1,25 +1,17 @@
 """An arm as a model knows it: a tip pose and a finger opening."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import yaml
 
-from latent_wm_ros.core import (
-    ActionSpace,
-    Channel,
-    Floats,
-    Joints,
-    MismatchError,
-    Observation,
-    Reading,
-)
+from latent_wm_ros.core import ActionSpace, Channel, Floats, Joints, MismatchError, SetupError
+from latent_wm_ros.core.settings import require_known
 
-from .kinematics import Array, Chain, rotation_vector
-from .urdf import Joint, read_joints
+from .body import Body
+from .kinematics import Chain, path_to, rotation_vector
+from .profile import Profile
+from .urdf import Array, Joint, pose, read_urdf
 
-_PROFILES = Path(__file__).parent / 'profiles'
 _CARTESIAN_STEPS = 'cartesian_steps'
 _POSITION = tuple(Channel(name, 'm') for name in 'xyz')
 _OPENING = Channel('opening', 'm')
@@ -29,32 +21,35 @@ STATE = (*_POSITION, *(Channel(f'turn_{name}', 'rad') for name in 'xyz'), _OPENI
 """The tip's position, its rotation vector away from pointing down, and the finger opening."""
 
 
-@dataclass(frozen=True, eq=False)
 class Arm:
-    """A URDF, and a profile that names its tip and its driven finger."""
+    """A URDF and its profile.
 
-    name: str
-    urdf: Path
-    chain: Chain
-    finger: Joint
-    opening_per_finger: float
+    Attributes:
+        chain: From the base to the tip.
+        finger: The driven finger's joint.
+        driven: The joints that take commands: the chain's, then the finger's.
+        body: Every link and shape.
+    """
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile, self.name, self.urdf = profile, profile.name, Path(profile.urdf)
+        joints, shapes = read_urdf(self.urdf)
+        require_known('tip link', profile.tip, [joint.child for joint in joints.values()])
+        movers = [name for name, joint in joints.items() if joint.kind != 'fixed']
+        require_known('finger joint', profile.finger, movers)
+        offset = pose(profile.tip_xyz, profile.tip_rpy)
+        every = [*joints.values(), Joint('', 'fixed', profile.tip, '', offset, np.zeros(3))]
+        path = path_to('', every)
+        self.finger = joints[profile.finger]
+        self.driven = [*(joint for joint in path if joint.kind != 'fixed'), self.finger]
+        self._check()
+        self.chain, self.body = Chain(path), Body(every, shapes, self.driven)
+        self._shut = self.finger.low if profile.opening_per_finger > 0 else self.finger.high
 
     @classmethod
-    def load(cls, name: str) -> 'Arm':
-        """A built-in arm."""
-        known = {path.stem: path for path in sorted(_PROFILES.glob('*.yaml'))}
-        if name not in known:
-            raise MismatchError(f'There is no arm named {name!r}. Choose {", ".join(known)}.')
-        profile = yaml.safe_load(known[name].read_text())
-        urdf = _PROFILES / profile['urdf']
-        joints = read_joints(urdf)
-        chain = Chain(joints.values(), profile['tip'])
-        return cls(name, urdf, chain, joints[profile['finger']], profile['opening_per_finger'])
-
-    @property
-    def driven(self) -> list[Joint]:
-        """The joints that take commands: the chain's, then the finger's."""
-        return [*self.chain.joints, self.finger]
+    def load(cls, name: str | Path) -> 'Arm':
+        """The arm of a profile's file, or a built-in one by its name."""
+        return cls(Profile.load(name))
 
     @property
     def joints(self) -> tuple[Channel, ...]:
@@ -69,18 +64,28 @@ class Arm:
     @property
     def widest_opening(self) -> float:
         """In metres."""
-        return self.finger.high * self.opening_per_finger
+        return (self.finger.high - self.finger.low) * abs(self.profile.opening_per_finger)
+
+    def vector(self, joints: Joints) -> Array:
+        """The positions [driven] of the driven joints. Others are ignored."""
+        if missing := [joint.name for joint in self.driven if joint.name not in joints]:
+            raise MismatchError(
+                f'The joints {", ".join(joints)} lack {", ".join(missing)}, which {self.name} '
+                f'has. Check the names in its URDF and in what publishes them.'
+            )
+        return np.array([joints[joint.name] for joint in self.driven], dtype=float)
+
+    def named(self, positions: Array) -> Joints:
+        """The reverse of `vector`."""
+        return dict(zip(self.limits, positions.tolist(), strict=True))
 
     def state(self, joints: Joints) -> Floats:
         """The channels of `STATE`."""
-        pose = self.chain.forward(self._angles(joints))
-        opening = joints[self.finger.name] * self.opening_per_finger
-        turn = rotation_vector(pose[:3, :3] @ _DOWN.T)
-        return np.array([*pose[:3, 3], *turn, opening], dtype=np.float32)
-
-    def observe(self, reading: Reading) -> Observation:
-        """A reading, with its joints turned into the state."""
-        return Observation(reading.images, self.state(reading.joints), reading.stamp)
+        positions = self.vector(joints)
+        tip = self.chain.forward(positions[:-1])
+        opening = (positions[-1] - self._shut) * self.profile.opening_per_finger
+        turn = rotation_vector(tip[:3, :3] @ _DOWN.T)
+        return np.array([*tip[:3, 3], *turn, opening], dtype=np.float32)
 
     def cartesian_steps(self, step: float) -> ActionSpace:
         """Steps of the downward tip, at most `step` metres on each axis, and an opening."""
@@ -106,16 +111,24 @@ class Arm:
             return dict.fromkeys(self.limits, float('nan'))  # For the guard to refuse.
         command = np.clip(action, -1, 1) * np.array(space.scale) + space.offset
         joints = joints if last is None or command[:3].any() else last
-        position = self.chain.forward(self._angles(joints))[:3, 3] + command[:3]
+        position = self.chain.forward(self.vector(joints)[:-1])[:3, 3] + command[:3]
         return self.reach(position, command[3], joints)
 
     def reach(self, position: Array, opening: float, near: Joints) -> Joints:
         """The joints, near the given ones, that point the tip down at a position [3]."""
-        pose = np.eye(4)
-        pose[:3, :3], pose[:3, 3] = _DOWN, position
-        angles = self.chain.inverse(pose, self._angles(near))
-        values = [*angles.tolist(), float(opening) / self.opening_per_finger]
-        return dict(zip(self.limits, values, strict=True))
+        tip = np.eye(4)
+        tip[:3, :3], tip[:3, 3] = _DOWN, position
+        angles = self.chain.inverse(tip, self.vector(near)[:-1])
+        finger = self._shut + float(opening) / self.profile.opening_per_finger
+        return self.named(np.append(angles, finger))
 
-    def _angles(self, joints: Joints) -> Array:
-        return np.array([joints[joint.name] for joint in self.chain.joints])
+    def _check(self) -> None:
+        *joints, finger = self.driven
+        if len(joints) < 2 or finger in joints:
+            raise SetupError(f'Give {self.name} a tip below its joints and above its finger.')
+        if len(self.profile.home) != len(joints):
+            names = ', '.join(joint.name for joint in joints)
+            raise SetupError(f'Give {self.name} a home with one angle for each of {names}.')
+        for joint in self.driven:
+            if not (joint.low < joint.high and 0 < joint.speed < np.inf):
+                raise SetupError(f'In {self.urdf}, give {joint.name} a range and a velocity.')

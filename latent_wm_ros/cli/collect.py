@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .options import CountOrDefault, Json, Seed
+from .options import CountOrDefault, Json, Seed, Sim
 from .output import report
 
 
@@ -15,6 +15,7 @@ class Collect:
     """The dataset's folder."""
     task: str = 'hanoi'
     """The simulated task."""
+    sim: Sim = 'mujoco'
     episodes: CountOrDefault = None
     """How many the dataset should hold. By default, what the task needs."""
     seed: Seed = 0
@@ -27,7 +28,7 @@ class Collect:
         from latent_wm_ros.runtime.collect import collect
         from latent_wm_ros.runtime.tasks import task
 
-        chosen = task(self.task)
+        chosen = task(self.task, self.sim)
         episodes = self.episodes or chosen.episodes
         dataset = collect(chosen, self.out, episodes, self.seed, self.workers)
         frames = sum(map(len, dataset))

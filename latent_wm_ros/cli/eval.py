@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tyro.conf import Positional
 
 from . import routes
-from .options import Count, CountOrDefault, Device, Json, ModelName, Seed
+from .options import Count, CountOrDefault, Device, Json, ModelName, Seed, Sim
 from .output import report
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class Eval:
     model: Positional[ModelName]
     task: str = 'hanoi'
     """The simulated task."""
+    sim: Sim = 'mujoco'
     protocol: str = 'random'
     """How episodes are drawn. `hanoi` has random, tower and disturbed."""
     episodes: Count = 200
@@ -46,7 +47,7 @@ class Eval:
         scores = score(
             evaluate(
                 self.model,
-                task(self.task),
+                task(self.task, self.sim),
                 self.protocol,
                 seeds,
                 trials,
@@ -55,7 +56,8 @@ class Eval:
             )
         )
         asked = {
-            name: getattr(self, name) for name in ('model', 'task', 'protocol', 'seed', 'via')
+            name: getattr(self, name)
+            for name in ('model', 'task', 'sim', 'protocol', 'seed', 'via')
         }
         report('\n'.join(self._lines(scores)), asked | asdict(scores), self.json)
         return 0

@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from tyro.conf import arg
 from tyro.constructors import PrimitiveConstructorSpec
@@ -30,4 +30,5 @@ ModelName = Annotated[
 Device = Annotated[
     str, arg(metavar='DEVICE', help='cpu, cuda, cuda:N, or auto for CUDA where there is one.')
 ]
+Sim = Annotated[Literal['mujoco', 'gazebo'], arg(help='The simulator.')]
 Json = Annotated[bool, arg(help='Print one JSON object in place of the text.')]

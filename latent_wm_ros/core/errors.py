@@ -21,6 +21,14 @@ class MismatchError(LatentWMError):
     """Two things that must agree do not: a model and a robot, or a latent and an encoder."""
 
 
+class SetupError(LatentWMError):
+    """A set-up file, an arm's profile or a parameter is missing or wrong."""
+
+
+class DriverError(LatentWMError):
+    """An arm cannot be reached, or reports a fault of its own."""
+
+
 class CommandRefusedError(LatentWMError):
     """The guard kept a command from the arm."""
 

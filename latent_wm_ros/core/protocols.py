@@ -1,5 +1,6 @@
 """The seams. Nodes and the in-process agent know the parts of a model by these alone."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 from .embodiment import Embodiment
@@ -59,6 +60,10 @@ class Planner(Protocol):
     def illustrate(self, plan: Plan) -> list[Image]:
         """A picture of each subgoal."""
 
+    @property
+    def codebook(self) -> Floats:
+        """The latents [Q, tokens, D] that a plan's codes stand for."""
+
 
 class Controller(Protocol):
     """Moves towards subgoals."""
@@ -78,17 +83,26 @@ class Imaginer(Protocol):
 
 
 class Robot(Protocol):
-    """An arm and its cameras, real or simulated."""
+    """An arm's motors, real or simulated. Making one connects to it, and moves nothing.
+
+    No call waits for the arm, and each raises `DriverError` for whatever goes wrong in it.
+    """
 
     def read(self) -> Reading:
-        """The newest pictures and joint positions."""
+        """The newest position of every driven joint."""
 
     def send(self, targets: Joints) -> Joints:
-        """Command named joints, and return what was really sent."""
+        """Head for targets, to arrive within a control period. Return what was really sent."""
+
+    def close(self) -> None:
+        """Let go of the connection. The arm keeps its last targets, under power."""
 
 
 class Simulation(Robot, Protocol):
-    """A robot with a task and a judge. Each `send` advances it by one control period."""
+    """A robot with cameras, a task and a judge. Its time stands still between calls to `advance`.
+
+    The stamp of a reading is that time, in nanoseconds.
+    """
 
     @property
     def embodiment(self) -> Embodiment:
@@ -101,11 +115,14 @@ class Simulation(Robot, Protocol):
     def reset(self, seed: int, protocol: str) -> Goal:
         """Begin an episode of a named evaluation protocol."""
 
+    def advance(self, seconds: float) -> None:
+        """Let time pass."""
+
+    def pictures(self) -> Mapping[str, Image]:
+        """What each camera sees now."""
+
     def judge(self) -> Verdict:
         """How the episode stands."""
 
     def film(self) -> Image:
         """A large, well-lit picture for people to watch. Models never see it."""
-
-    def close(self) -> None:
-        """Free the renderer."""

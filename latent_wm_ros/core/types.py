@@ -24,16 +24,15 @@ Joints: TypeAlias = Mapping[str, float]
 
 @dataclass(frozen=True)
 class Reading:
-    """What a robot's sensors give. The stamp is in nanoseconds."""
+    """An arm's measured joints. The stamp changes when the arm reports anew, and only then."""
 
-    images: Mapping[str, Image]
     joints: Joints
     stamp: int = 0
 
 
 @dataclass(frozen=True)
 class Observation:
-    """What a model sees: a reading whose joints have become the state [S]."""
+    """What a model sees: pictures by camera name, the arm's state [S], and nanoseconds."""
 
     images: Mapping[str, Image]
     state: Floats

@@ -3,10 +3,6 @@
 from latent_wm_ros.core import GoalError, LatentWMError
 
 
-class SetupError(LatentWMError):
-    """A set-up file or a parameter is missing or wrong."""
-
-
 class GraphError(LatentWMError):
     """The nodes cannot be built, started or found."""
 

@@ -7,6 +7,7 @@ provide_messages()
 from latent_wm_ros.action import ReachGoal
 from latent_wm_ros.msg import (
     ArmCommand,
+    CommandReport,
     GuardStatus,
     LatentAction,
     LatentPlan,
@@ -18,6 +19,7 @@ from latent_wm_ros.srv import ComputePlan, Encode, Predict
 
 __all__ = [
     'ArmCommand',
+    'CommandReport',
     'ComputePlan',
     'Encode',
     'GuardStatus',

@@ -11,9 +11,10 @@ from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from functools import partial
 
+from latent_wm_ros.core import SetupError
 from latent_wm_ros.nn.model_files import read_embodiment
 
-from .errors import GraphError, SetupError
+from .errors import GraphError
 from .message_cache import provide_messages
 from .parameters import NodeParameters
 from .setups import Setup

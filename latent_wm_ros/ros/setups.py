@@ -8,7 +8,8 @@ from typing import Any
 
 import yaml
 
-from .errors import SetupError
+from latent_wm_ros.core import SetupError
+
 from .parameters import PARAMETERS, NodeParameters
 from .share import SHARE
 

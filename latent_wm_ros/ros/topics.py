@@ -4,24 +4,38 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from action_msgs.msg import GoalStatusArray
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.qos import (
     DurabilityPolicy,
     QoSProfile,
     qos_profile_action_status_default,
     qos_profile_sensor_data,
 )
-from sensor_msgs.msg import Image, JointState
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Float32
 
-from .messages import ArmCommand, GuardStatus, LatentAction, LatentPlan, LatentState, Subgoal
+from .messages import (
+    ArmCommand,
+    CommandReport,
+    GuardStatus,
+    LatentAction,
+    LatentPlan,
+    LatentState,
+    Subgoal,
+)
 
 REACH_GOAL = 'reach_goal'
 COMPUTE_PLAN = 'compute_plan'
 ENCODE = 'encode'
 PREDICT = 'predict'
+JUDGE = 'sim/judge'
 
 NEWEST = QoSProfile(depth=1)
 """For a subscriber that would rather skip a frame than fall behind."""
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+"""For what a late subscriber should hear too."""
 
 SENSOR = qos_profile_sensor_data
 """For a subscriber to hardware. Best effort hears reliable and best-effort publishers alike."""
@@ -36,18 +50,32 @@ class Topic:
     qos: QoSProfile = field(default_factory=lambda: QoSProfile(depth=10))
 
 
-JOINTS = Topic('joint_states', JointState)
 STATE = Topic('latent_state', LatentState)
 PREDICTED_STATE = Topic('predicted_state', LatentState)
 SURPRISE = Topic('surprise', Float32)
-PLAN = Topic('plan', LatentPlan, QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL))
+PLAN = Topic('plan', LatentPlan, LATCHED)
+GOAL = Topic('goal', Image, LATCHED)
 SUBGOAL = Topic('subgoal', Subgoal)
 ACTION = Topic('latent_action', LatentAction)
 COMMAND = Topic('arm_command', ArmCommand)
-GUARD_STATUS = Topic('guard_status', GuardStatus)
+REPORT = Topic('command_report', CommandReport)
+GUARD_STATUS = Topic('guard_status', GuardStatus, LATCHED)
+DIAGNOSTICS = Topic('/diagnostics', DiagnosticArray)
+CLOCK = Topic('/clock', Clock)
+SIM_GOAL = Topic('sim/goal', Image, LATCHED)
 GOALS = Topic(f'{REACH_GOAL}/_action/status', GoalStatusArray, qos_profile_action_status_default)
 
 
-def camera(name: str) -> Topic:
-    """The pictures of a camera."""
-    return Topic(f'{name}/image_raw', Image)
+def camera(topic: str) -> Topic:
+    """A camera's pictures. As in image_transport, a last name of `compressed` tells the type."""
+    return Topic(topic, CompressedImage if topic.endswith('/compressed') else Image)
+
+
+def joints(topic: str) -> Topic:
+    """The arm's joints."""
+    return Topic(topic, JointState)
+
+
+def guard(verb: str) -> str:
+    """The name of one of the guard's services."""
+    return f'guard/{verb}'

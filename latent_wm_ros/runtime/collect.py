@@ -22,7 +22,7 @@ def collect(
     """Play the episodes that a folder lacks. Each depends on the seed and its number alone."""
     with closing(task.simulation()) as simulation:
         embodiment = simulation.embodiment
-    dataset = _begin_or_resume(Path(folder), task.name, embodiment, seed)
+    dataset = _begin_or_resume(Path(folder), task, embodiment, seed)
     if max(dataset.numbers, default=0) >= episodes:
         raise DatasetError(
             f'{folder} already holds episodes up to number {max(dataset.numbers)}, more than the '
@@ -40,15 +40,16 @@ def episode_seed(seed: int, number: int) -> int:
     return int(sequence.generate_state(1, np.uint64)[0]) >> 1
 
 
-def _begin_or_resume(folder: Path, task: str, embodiment: Embodiment, seed: int) -> Dataset:
-    provenance = {'command': 'collect', 'seed': seed}
+def _begin_or_resume(folder: Path, task: Task, embodiment: Embodiment, seed: int) -> Dataset:
+    provenance = {'command': 'collect', 'seed': seed, 'sim': task.sim}
     if not MANIFEST.path(folder).exists():
-        return Dataset.create(folder, embodiment, task, provenance)
+        return Dataset.create(folder, embodiment, task.name, provenance)
     dataset = Dataset.open(folder, allow_empty=True)
-    if (dataset.task, dataset.provenance, dataset.embodiment) != (task, provenance, embodiment):
+    wanted = (task.name, provenance, embodiment)
+    if (dataset.task, dataset.provenance, dataset.embodiment) != wanted:
         raise DatasetError(
-            f'{folder} holds other data than this play of {task} with seed {seed}. '
-            f'Choose a new or empty folder.'
+            f'{folder} holds other data than this play of {task.name} in {task.sim} with seed '
+            f'{seed}. Choose a new or empty folder.'
         )
     return dataset
 

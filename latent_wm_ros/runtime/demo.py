@@ -45,5 +45,5 @@ def _save_pictures(seed: int, video: Path) -> tuple[Path, Path]:
     with closing(task(_TASK).simulation()) as simulation:
         camera = simulation.embodiment.cameras[0].name
         write_picture(goal, simulation.reset(seed, _PROTOCOL).images[camera])
-        write_picture(start, simulation.read().images[camera])
+        write_picture(start, simulation.pictures()[camera])
     return start, goal

@@ -150,7 +150,11 @@ def evaluate(
     model = str(locate_model(model))
     read_model(model)  # Damage is reported once, here, and not by every worker and node.
     journal = Journal(
-        model_fingerprint(model), task.name, protocol, *map(repr, (seeds, trials, device))
+        model_fingerprint(model),
+        task.name,
+        task.sim,
+        protocol,
+        *map(repr, (seeds, trials, device)),
     )
     outcomes = {outcome.seed: outcome for outcome in map(_from_json, journal.read())}
     with progress(f'Evaluating {protocol}', len(seeds), done=len(outcomes)) as advance:

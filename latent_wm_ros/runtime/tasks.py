@@ -1,7 +1,8 @@
 """The simulated tasks, by name."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -19,14 +20,16 @@ class Task:
         play: Records one episode, from the simulation and a seed.
         episodes: How many to collect.
         encoder: The backbone to train on.
+        sim: The engine that it runs in.
     """
 
     name: str
-    simulation: Callable[[], Simulation]
+    simulation: Callable[..., Simulation]
     protocols: tuple[str, ...]
     play: Callable[..., Episode]
     episodes: int
     encoder: str
+    sim: str = 'mujoco'
 
 
 @dataclass(frozen=True)
@@ -52,8 +55,8 @@ _ALL = [
 TASKS = {task.name: task for task in _ALL}
 
 
-def task(name: str) -> Task:
-    """Look a task up."""
+def task(name: str, sim: str = 'mujoco') -> Task:
+    """Look a task up, to run in an engine."""
     if name not in TASKS:
         raise LatentWMError(f'There is no task {name!r}. Choose {", ".join(TASKS)}.')
-    return TASKS[name]
+    return replace(TASKS[name], simulation=partial(TASKS[name].simulation, sim), sim=sim)

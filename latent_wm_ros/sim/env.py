@@ -51,6 +51,7 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         """Run one control period."""
         targets = self._arm.targets(self._actions, action, self._joints, self._sent)
         self._sent = self._guard.send(targets)
+        self.simulation.advance(1 / self.simulation.embodiment.rate)
         self._steps += 1
         verdict = self.simulation.judge()
         done, cut = verdict.solved or verdict.broken, self._steps >= self.simulation.budget
@@ -69,9 +70,9 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         return self.simulation.reset(seed, protocol)
 
     def _observe(self) -> Entries:
-        reading = self._guard.read()
-        self._joints = reading.joints
-        return {'image': reading.images[self._camera.name], 'state': self._arm.state(self._joints)}
+        self._joints = self.simulation.read().joints
+        picture = self.simulation.pictures()[self._camera.name]
+        return {'image': picture, 'state': self._arm.state(self._joints)}
 
     def _info(self) -> Entries:
         return {'verdict': self.simulation.judge()}

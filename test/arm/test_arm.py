@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.arm.kinematics import rotation_vector
-from latent_wm_ros.core import MismatchError
+from latent_wm_ros.core import SetupError
 from latent_wm_ros.sim.rendering import mujoco
 
 ARM = Arm.load('widowx_ai')
@@ -62,5 +62,5 @@ def test_an_oversized_action_is_a_full_step():
 
 
 def test_an_unknown_arm_lists_the_known_ones():
-    with pytest.raises(MismatchError, match='widowx_ai'):
+    with pytest.raises(SetupError, match='widowx_ai'):
         Arm.load('../widowx')

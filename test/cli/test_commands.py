@@ -27,7 +27,7 @@ SEED = 500_000
 def pictures(latent_wm):
     with closing(HanoiSimulation()) as simulation:
         write_picture('goal.png', simulation.reset(SEED, 'tower').images['front'])
-        write_picture('start.png', simulation.read().images['front'])
+        write_picture('start.png', simulation.pictures()['front'])
 
 
 @pytest.fixture

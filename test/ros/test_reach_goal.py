@@ -68,7 +68,7 @@ def test_a_second_goal_preempts_the_first(graph):
     assert_aborted(graph, first, Result.PREEMPTED, 'newer goal')
     graph.planner.model.planner.arrives = True
     assert graph.ending(second).status == GoalStatus.STATUS_SUCCEEDED
-    assert graph.robot.simulation.read().images['front'].mean() == pytest.approx(28, abs=3)
+    assert graph.robot.simulation.pictures()['front'].mean() == pytest.approx(28, abs=3)
 
 
 def test_an_unfamiliar_goal_is_refused_before_moving(graph):

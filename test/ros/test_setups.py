@@ -1,6 +1,6 @@
 import pytest
 
-from latent_wm_ros.ros.errors import SetupError
+from latent_wm_ros.core import SetupError
 from latent_wm_ros.ros.parameters import PARAMETERS, ModelParameters, RobotParameters
 from latent_wm_ros.ros.setups import Setup, read_assignments
 

@@ -5,7 +5,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latent_wm_ros.core import GoalError, Guidance, Image, Latent, NoProgressError, Plan, Status
+from latent_wm_ros.core import (
+    Floats,
+    GoalError,
+    Guidance,
+    Image,
+    Latent,
+    NoProgressError,
+    Plan,
+    Status,
+)
 from latent_wm_ros.encoders.scene import SAME_SCENE
 
 from .graph import Edge
@@ -50,6 +59,10 @@ class GraphPlanner:
         if np.isnan(start).any():  # A picture alone: begin as if the arm were at ease.
             start = router.atlas.codes[router.codes_for(start)[:1]]
         return router.plan(start, goals, {})
+
+    @property
+    def codebook(self) -> Floats:
+        return self._router.atlas.codes[:, None]
 
     def illustrate(self, plan: Plan) -> list[Image]:
         return [self._pictures[code] for code in plan.codes]

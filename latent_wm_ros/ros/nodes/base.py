@@ -14,6 +14,7 @@ from rclpy.qos import QoSProfile
 from rclpy.timer import Timer
 
 from latent_wm_ros.core import LatentWMError
+from latent_wm_ros.core.settings import changed, field_types, require_known
 
 from ..error_codes import error_message
 from ..errors import InactiveError
@@ -34,7 +35,9 @@ class ManagedNode(LifecycleNode):
     def __init__(self, **options: Any) -> None:
         super().__init__(self.name, **options)
         self.settings: Any = PARAMETERS[self.name]()
-        self.declare_parameters('', list(asdict(self.settings).items()))
+        for name, default in asdict(self.settings).items():
+            if not self.has_parameter(name):  # rclpy declares use_sim_time
+                self.declare_parameter(name, default)
         self.resources = ExitStack()
         self.active = False
         self._complain: Callable[[Exception], None] = self._log
@@ -65,7 +68,8 @@ class ManagedNode(LifecycleNode):
     def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
         values = {name: self.get_parameter(name).value for name in asdict(self.settings)}
         try:
-            self.settings = PARAMETERS[self.name](**values)
+            self._check_names()
+            self.settings = changed(self.settings, values)
             self.load()
         except Exception as error:  # rclpy would swallow it without a word
             self._complain(error)
@@ -134,6 +138,13 @@ class ManagedNode(LifecycleNode):
         # In a group of its own, an answer that awaits another node holds up nothing else.
         service = self.create_service(kind, name, respond, callback_group=ReentrantCallbackGroup())
         self.resources.callback(self.destroy_service, service)
+
+    def _check_names(self) -> None:
+        """ROS ignores a mistyped parameter. Another node's may come from a shared file."""
+        known = {name for kind in PARAMETERS.values() for name in field_types(kind)}
+        for name in self._parameter_overrides:
+            if not self.has_parameter(name) and '.' not in name:
+                require_known('parameter', name, sorted(known))
 
     def _log(self, error: Exception) -> None:
         self.get_logger().error(str(error))

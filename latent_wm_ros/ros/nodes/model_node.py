@@ -15,6 +15,7 @@ class ModelNode(ManagedNode):
     """A node with a model, which takes no latents but those of that model's encoder.
 
     Attributes:
+        arm: The arm that the model drives.
         blank: The latent of a black frame, to warm up on.
     """
 
@@ -22,6 +23,7 @@ class ModelNode(ManagedNode):
         torch.set_num_threads(self.settings.threads)
         self.model = Model.load(self.settings.model, device=self.settings.device)
         self.resources.callback(delattr, self, 'model')
+        self.arm = self.settings.arm_for(self.model.embodiment)
         self.blank = self.model.encoder.encode(_black_frame(self.model.embodiment))
         self.model.encoder.reset()
 

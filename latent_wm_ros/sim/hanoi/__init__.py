@@ -1,9 +1,10 @@
-"""The four-disk Tower of Hanoi, for a WidowX AI in MuJoCo.
+"""The four-disk Tower of Hanoi, for a WidowX AI in MuJoCo or in Gazebo.
 
-rules.py       the puzzle, with no physics      referee.py     judges where the disks lie
-layout.py      the table's dimensions           simulation.py  episodes and their protocols
-scene.py       the MuJoCo model                 env.py         the Gymnasium environment
-world.py       the physics, stepped             play.py        the scripted player
+rules.py         the puzzle, with no physics    referee.py     judges where the disks lie
+layout.py        the table's dimensions         simulation.py  episodes and their protocols
+world.py         what an engine must offer      env.py         the Gymnasium environment
+mujoco_world.py  that, on the model in scene.py play.py        the scripted player
+gazebo/          that, in Gazebo
 """
 
 from .env import HanoiEnv

@@ -30,14 +30,17 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
     simulation.stage(board, board, rng)
     arm, space = simulation.arm, simulation.embodiment.action_space()
     guard = Guard(simulation, arm.limits)
-    readings, disks, actions = [guard.read()], [simulation.world.disks], []
+    readings, views, disks = [simulation.read()], [simulation.pictures()], [simulation.world.disks]
+    actions = []
     for action in islice(_Player(simulation, rng).actions(), _MOST_FRAMES):
         guard.send(arm.targets(space, action, readings[-1].joints))
+        simulation.advance(1 / simulation.embodiment.rate)
         actions.append(action)
-        readings.append(guard.read())
+        readings.append(simulation.read())
+        views.append(simulation.pictures())
         disks.append(simulation.world.disks)
     return Episode(
-        images={name: np.stack([r.images[name] for r in readings]) for name in readings[0].images},
+        images={name: np.stack([view[name] for view in views]) for name in views[0]},
         state=np.stack([arm.state(reading.joints) for reading in readings]),
         stamps=np.array([reading.stamp - readings[0].stamp for reading in readings]),
         actions=np.stack(actions),

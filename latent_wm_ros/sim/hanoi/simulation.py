@@ -1,10 +1,10 @@
 """Episodes of the puzzle, under each evaluation protocol."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from latent_wm_ros.arm import STATE, Arm
+from latent_wm_ros.arm import STATE, Arm, Array
 from latent_wm_ros.core import (
     Camera,
     Embodiment,
@@ -18,12 +18,14 @@ from latent_wm_ros.core import (
 
 from . import layout, rules
 from .referee import Referee
-from .world import World
+from .world import open_world
 
 _PROTOCOLS = ('random', 'tower', 'disturbed')
 _CAMERA = Camera('front', 96, 128)
 _RATE = 5.0
+_PERIOD = round(1e9 / _RATE)
 _STEP = 0.025
+_SLACK = 0.003  # How far off centre a disk is laid, on each axis.
 _FRAMES_PER_MOVE = 50  # The budget: about twice what the scripted player takes.
 _PAUSE = 16  # About the frames from one disk's release to the next one's grasp.
 _ELBOW_UP = (0, 1.5, 1.2, -1.2, 0, 0, 0)
@@ -37,14 +39,14 @@ class HanoiSimulation:
     peg. `disturbed` is `tower`, but once, at a random moment, a bystander makes a legal move.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, engine: str = 'mujoco') -> None:
         self.arm = Arm.load('widowx_ai')
-        self.world = World(self.arm, _CAMERA, 1 / _RATE)
+        self.world = open_world(engine, self.arm, _CAMERA, 1 / _RATE)
         actions = self.arm.cartesian_steps(_STEP)
         self.embodiment = Embodiment(
             self.arm.name, self.arm.joints, (_CAMERA,), STATE, actions, _RATE
         )
-        self._frame = 0  # Runs on across episodes, so that stamps never go back.
+        self._time = 0  # Nanoseconds. It runs on across episodes, so that stamps never go back.
         self._due: tuple[int, int] | None = None  # The moves, then frames, to a disturbance.
         self.stage((0,) * rules.DISKS, (0,) * rules.DISKS, np.random.default_rng(0))
 
@@ -65,7 +67,7 @@ class HanoiSimulation:
         drawn = _draw_boards(protocol, rng)
         first = drawn[0] if start is None else _checked(start)
         last = drawn[1] if goal is None else _checked(goal)
-        self.world.arrange(last, self._goal_pose(last, rng), rng)
+        self._arrange(last, self._goal_pose(last, rng), rng)
         picture = self.world.picture()
         self.stage(first, last, rng)
         if protocol == 'disturbed':
@@ -76,24 +78,33 @@ class HanoiSimulation:
     def stage(self, start: rules.Board, goal: rules.Board, rng: np.random.Generator) -> None:
         """Lay out a board, with the hand somewhere above it."""
         position = rng.uniform([0.24, -0.15, layout.CLEAR_HEIGHT], [0.34, 0.15, 0.15])
-        self.world.arrange(start, self._pose(position, rng.uniform(0, 1)), rng)
+        self._arrange(start, self._pose(position, rng.uniform(0, 1)), rng)
         self.referee = Referee(start, goal)
         self._rng = rng
         self._due = None
-        self._frame += 1
+        self._time += _PERIOD
 
     def read(self) -> Reading:
-        """The camera's picture and the joints."""
-        stamp = round(self._frame * 1e9 / _RATE)
-        return Reading({_CAMERA.name: self.world.picture()}, self.world.joints, stamp)
+        """The joints."""
+        return Reading(self.world.joints, self._time)
+
+    def pictures(self) -> Mapping[str, Image]:
+        """What the camera sees."""
+        return {_CAMERA.name: self.world.picture()}
 
     def send(self, targets: Joints) -> Joints:
-        """Run one control period."""
-        self.world.advance(targets)
-        self._frame += 1
-        self.referee.watch(self.world.disks, gripping=self.world.gripping)
-        self._disturb()
+        """Aim the servos."""
+        self.world.aim(targets)
         return targets
+
+    def advance(self, seconds: float) -> None:
+        """Run the steps of the physics that fall within some time."""
+        before, step = self._time, round(self.world.timestep * 1e9)
+        self._time += round(seconds * 1e9)
+        self.world.run(self._time // step - before // step)
+        self.referee.watch(self.world.disks, gripping=self.world.gripping)
+        if self._time // _PERIOD > before // _PERIOD:
+            self._disturb()
 
     def judge(self) -> Verdict:
         """How the episode stands."""
@@ -104,8 +115,11 @@ class HanoiSimulation:
         return self.world.film()
 
     def close(self) -> None:
-        """Free the renderers."""
+        """Free the engine."""
         self.world.close()
+
+    def _arrange(self, board: rules.Board, joints: Joints, rng: np.random.Generator) -> None:
+        self.world.arrange(np.array([_centre(board, i, rng) for i in range(rules.DISKS)]), joints)
 
     def _disturb(self) -> None:
         """Wait for some moves, then some frames. Only one disk may move at a time."""
@@ -122,7 +136,7 @@ class HanoiSimulation:
         if moves:
             move = moves[self._rng.integers(len(moves))]
             self.referee.board = rules.after(board, move)
-            self.world.lay(self.referee.board, move.disk, self._rng)
+            self.world.lay(move.disk, _centre(self.referee.board, move.disk, self._rng))
             self._due = None
 
     def _goal_pose(self, board: rules.Board, rng: np.random.Generator) -> Joints:
@@ -139,6 +153,11 @@ class HanoiSimulation:
     def _pose(self, position: Sequence[float] | np.ndarray, open_share: float) -> Joints:
         near = dict(zip(self.arm.limits, _ELBOW_UP, strict=True))
         return self.arm.reach(np.array(position), open_share * self.arm.widest_opening, near)
+
+
+def _centre(board: rules.Board, disk: int, rng: np.random.Generator) -> Array:
+    xy = layout.PEG_XY[board[disk]] + rng.uniform(-_SLACK, _SLACK, 2)
+    return np.array([*xy, layout.resting_height(rules.level(board, disk))])
 
 
 def _draw_boards(protocol: str, rng: np.random.Generator) -> tuple[rules.Board, rules.Board]:

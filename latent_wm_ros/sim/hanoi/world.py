@@ -1,90 +1,60 @@
-"""The arm and the disks under MuJoCo's physics. The arm moves disks by contact alone."""
+"""The table, as a physics engine offers it."""
 
-import numpy as np
-from numpy.typing import NDArray
+from pkgutil import resolve_name
+from typing import Protocol
 
-from latent_wm_ros.arm import Arm
+from latent_wm_ros.arm import Arm, Array
 from latent_wm_ros.core import Camera, Image, Joints
-from latent_wm_ros.sim.rendering import View, mujoco
+from latent_wm_ros.core.settings import require_known
 
-from . import layout, rules, scene
-
-_FILM_SIZE = (480, 640)
-_RAMP = np.minimum(np.arange(1, 9) / 5, 1)[:, None]  # Arrives in time to settle.
-_SLACK = 0.003  # How far off centre a disk is laid, on each axis.
+_ENGINES = {'mujoco': 'mujoco_world:MujocoWorld', 'gazebo': 'gazebo:GazeboWorld'}
 
 
-class World:
-    """One table. `period` is the control period in seconds."""
+class World(Protocol):
+    """The arm, the pegs and the disks. The arm moves disks by contact alone.
 
-    def __init__(self, arm: Arm, camera: Camera, period: float) -> None:
-        self._arm = arm
-        self._model = scene.build(arm, camera.height, camera.width)
-        self._data = mujoco.MjData(self._model)
-        self._view = View(self._model, camera.name, camera.height, camera.width)
-        self._film = View(scene.build(arm, *_FILM_SIZE, fine=True), 'film', *_FILM_SIZE)
-        self._names = list(arm.limits)
-        # The fingers are slowed by their drag instead, so that a grip does not wind up.
-        self._reach = np.array([joint.speed for joint in arm.chain.joints] + [np.inf] * 2) * period
-        self._substeps = round(period / self._model.opt.timestep / len(_RAMP))
-        # The arm's joints, with both fingers, come first. Each disk then has a position and a
-        # quaternion.
-        self._joints = self._data.qpos[: self._model.nu]
-        self._disks = self._data.qpos[self._model.nu :].reshape(rules.DISKS, 7)
-        self._disk_speeds = self._data.qvel[self._model.nu :].reshape(rules.DISKS, 6)
-        self._disk_geoms = [self._model.geom(f'disk_{i}').id for i in range(rules.DISKS)]
-        self._pads = [self._model.geom(f'{side}_pad').id for side in ('left', 'right')]
+    Attributes:
+        timestep: The seconds of one step of the physics.
+    """
+
+    timestep: float
 
     @property
     def joints(self) -> Joints:
         """The measured joints."""
-        return dict(zip(self._names, self._joints.tolist(), strict=False))
 
     @property
-    def disks(self) -> NDArray[np.float64]:
+    def disks(self) -> Array:
         """The centre of each disk, [disks, 3]."""
-        return np.array(self._disks[:, :3])
 
     @property
     def gripping(self) -> bool:
         """Whether both fingers touch a disk."""
-        pairs = [set(pair) for pair in self._data.contact.geom.tolist()]
-        return any(all({pad, disk} in pairs for pad in self._pads) for disk in self._disk_geoms)
 
-    def arrange(self, board: rules.Board, joints: Joints, rng: np.random.Generator) -> None:
-        """Start afresh, at rest."""
-        mujoco.mj_resetData(self._model, self._data)
-        self._joints[:] = self._data.ctrl[:] = self._controls(joints)
-        for disk in range(rules.DISKS):
-            self.lay(board, disk, rng)
+    def arrange(self, centres: Array, joints: Joints) -> None:
+        """Start afresh, at rest, with the disks' centres [disks, 3]."""
 
-    def lay(self, board: rules.Board, disk: int, rng: np.random.Generator) -> None:
-        """Put a disk where a board has it, as a person's hand would."""
-        xy = layout.PEG_XY[board[disk]] + rng.uniform(-_SLACK, _SLACK, 2)
-        self._disks[disk] = [*xy, layout.resting_height(rules.level(board, disk)), 1, 0, 0, 0]
-        self._disk_speeds[disk] = 0
-        mujoco.mj_forward(self._model, self._data)
+    def lay(self, disk: int, centre: Array) -> None:
+        """Put one disk down, as a person's hand would."""
 
-    def advance(self, targets: Joints) -> None:
-        """Move the servos' set points to the targets, within their speeds, over one period."""
-        start = self._data.ctrl.copy()
-        change = np.clip(self._controls(targets) - start, -self._reach, self._reach)
-        for controls in start + _RAMP * change:
-            self._data.ctrl[:] = controls
-            mujoco.mj_step(self._model, self._data, self._substeps)
+    def aim(self, targets: Joints) -> None:
+        """Have the servos head for targets, within their speeds, and settle within a period."""
+
+    def run(self, steps: int) -> None:
+        """Step the physics."""
 
     def picture(self) -> Image:
         """What the robot's camera sees."""
-        return self._view.render(self._data)
 
     def film(self) -> Image:
         """What the audience sees."""
-        return self._film.render(self._data)
 
     def close(self) -> None:
-        """Free the renderers."""
-        self._view.close()
-        self._film.close()
+        """Free the engine and its renderers."""
 
-    def _controls(self, joints: Joints) -> NDArray[np.float64]:
-        return np.array([joints[name] for name in [*self._names, self._arm.finger.name]])
+
+def open_world(engine: str, arm: Arm, camera: Camera, period: float) -> World:
+    """A table in one engine, which alone is imported. `period` is the control period."""
+    require_known('simulator', engine, _ENGINES)
+    world: World = resolve_name(f'{__package__}.{_ENGINES[engine]}')(arm, camera, period)
+    return world
