@@ -7,9 +7,8 @@ from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Camera, Image, Joints
 from latent_wm_ros.sim.rendering import View, mujoco
 
-from . import rules, scene
+from . import layout, rules, scene
 
-_FILM_SIZE = (480, 640)
 _RAMP = np.minimum(np.arange(1, 9) / 5, 1)[:, None]  # Arrives in time to settle.
 
 
@@ -21,7 +20,8 @@ class MujocoWorld:
         self._model = scene.build(arm, camera.height, camera.width)
         self._data = mujoco.MjData(self._model)
         self._view = View(self._model, camera.name, camera.height, camera.width)
-        self._film = View(scene.build(arm, *_FILM_SIZE, fine=True), 'film', *_FILM_SIZE)
+        fine = scene.build(arm, *layout.FILM_SIZE, fine=True)
+        self._film = View(fine, 'film', *layout.FILM_SIZE)
         self._names = list(arm.limits)
         # The fingers are slowed by their drag instead, so that a grip does not wind up.
         self._reach = np.array([joint.speed for joint in arm.chain.joints] + [np.inf] * 2) * period

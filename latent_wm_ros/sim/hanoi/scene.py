@@ -12,12 +12,6 @@ from . import layout
 
 _BOX, _CYLINDER = mujoco.mjtGeom.mjGEOM_BOX, mujoco.mjtGeom.mjGEOM_CYLINDER
 _SEEN: dict[str, Any] = {'group': 1, 'contype': 0, 'conaffinity': 0, 'mass': 0}
-_DISK_COLOURS = (
-    (0.92, 0.2, 0.18, 1),
-    (0.98, 0.76, 0.1, 1),
-    (0.15, 0.68, 0.35, 1),
-    (0.15, 0.4, 0.9, 1),
-)
 
 # Contact masks. MuJoCo's shapes are convex, so a disk collides as three: the hand meets its
 # cylinder, the pegs meet a frame around its hole, and it rests on a box, which stacks steadily.
@@ -32,12 +26,25 @@ def build(arm: Arm, height: int, width: int, *, fine: bool = False) -> mujoco.Mj
     quality = spec.visual.quality
     quality.offsamples, quality.shadowsize = (4, 4096) if fine else (0, 0)
     quality.numslices, quality.numstacks, quality.numquads = 32 if fine else 8, 2, 1
-    spec.lights[0].castshadow = fine
+    spec.lights[0].castshadow, spec.lights[0].dir = fine, layout.SUNLIGHT
+    _add_room(spec)
     _add_arm(spec, arm)
     _add_pegs(spec)
     for disk in range(len(layout.DISK_RADII)):
         _add_disk(spec, disk, sides=48 if fine else 12)
     return spec.compile()
+
+
+def _add_room(spec: mujoco.MjSpec) -> None:
+    for name, view in (('front', layout.FRONT), ('film', layout.FILM)):
+        axes = [*view.right, *view.up]
+        spec.worldbody.add_camera(name=name, pos=view.position, xyaxes=axes, fovy=view.field)
+    for block in (layout.TABLE, layout.WALL):
+        spec.worldbody.add_geom(**_box(block), rgba=[*block.colour, 1], **_SEEN)
+
+
+def _box(block: layout.Block) -> dict[str, Any]:
+    return {'type': _BOX, 'size': block.half, 'pos': block.centre}
 
 
 def _add_arm(spec: mujoco.MjSpec, arm: Arm) -> None:
@@ -48,7 +55,7 @@ def _add_arm(spec: mujoco.MjSpec, arm: Arm) -> None:
     for name in ('left_pad', 'right_pad', 'palm'):
         geom = spec.geom(name)
         geom.contype, geom.conaffinity = _RIM, _HAND
-        geom.friction, geom.condim = [1.5, 0.01, 0], 4
+        geom.friction, geom.condim = [layout.PAD_FRICTION, 0.01, 0], 4
         geom.solref, geom.solimp = _FIRM['solref'], _FIRM['solimp']
     for joint in arm.chain.joints:
         _add_servo(spec, joint.name, stiffness=600, damping=12, effort=joint.effort, armature=0.03)
@@ -82,18 +89,18 @@ def _add_servo(
 def _add_pegs(spec: mujoco.MjSpec) -> None:
     world = spec.worldbody
     half = layout.BOARD_TOP / 2
-    board = {'type': _BOX, 'size': [0.05, 0.16, half], 'pos': [*layout.PEG_XY[1], half]}
+    board = _box(layout.BOARD)
     world.add_geom(**board, contype=_STACK | _HAND, conaffinity=0, **_FIRM)
-    world.add_geom(**board, rgba=[0.55, 0.38, 0.24, 1], **_SEEN)
+    world.add_geom(**board, rgba=[*layout.BOARD.colour, 1], **_SEEN)
     for xy in layout.PEG_XY:
         peg = {
             'type': mujoco.mjtGeom.mjGEOM_CAPSULE,
             'size': [layout.PEG_RADIUS, 0, 0],
             'fromto': [*xy, half, *xy, layout.PEG_TOP - layout.PEG_RADIUS],
         }
-        slippery = {'friction': [0.1, 0, 0], 'priority': 1, **_FIRM}
+        slippery = {'friction': [layout.PEG_FRICTION, 0, 0], 'priority': 1, **_FIRM}
         world.add_geom(**peg, contype=_HOLE | _HAND, conaffinity=0, **slippery)
-        world.add_geom(**peg, rgba=[0.86, 0.72, 0.52, 1], **_SEEN)
+        world.add_geom(**peg, rgba=[*layout.PEG_COLOUR, 1], **_SEEN)
 
 
 def _add_disk(spec: mujoco.MjSpec, disk: int, sides: int) -> None:
@@ -115,23 +122,7 @@ def _add_disk(spec: mujoco.MjSpec, disk: int, sides: int) -> None:
             contype=0,
             conaffinity=_HOLE,
         )
-    _add_ring_mesh(spec, name, radius, sides)
-    body.add_geom(
-        type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, rgba=_DISK_COLOURS[disk], **_SEEN
-    )
-
-
-def _add_ring_mesh(spec: mujoco.MjSpec, name: str, radius: float, sides: int) -> None:
-    """A disk's looks: a bevelled outline, turned about the vertical."""
-    hole, half, bevel = layout.HOLE_RADIUS, layout.DISK_HEIGHT / 2, 0.002
-    lower = [(hole, -half), (radius - bevel, -half), (radius, bevel - half)]
-    outline = np.array([*lower, *((r, -z) for r, z in reversed(lower))])
-    # Each edge of the outline has its own vertices, so that shading keeps the corners sharp.
-    r, z = np.stack([outline, np.roll(outline, -1, axis=0)], axis=1).reshape(-1, 2).T[..., None]
-    angle = np.linspace(0, 2 * np.pi, sides, endpoint=False)
-    vertices = np.stack(np.broadcast_arrays(r * np.cos(angle), r * np.sin(angle), z), axis=-1)
-    index = np.arange(len(r) * sides).reshape(-1, sides)
-    a, d = index[::2], index[1::2]
-    b, c = np.roll(a, -1, axis=1), np.roll(d, -1, axis=1)
-    faces = np.stack([a, b, c, a, c, d], axis=-1)
+    vertices, faces = layout.disk_mesh(disk, sides)
     spec.add_mesh(name=name, uservert=vertices.ravel(), userface=faces.ravel(), smoothnormal=True)
+    colour = [*layout.DISK_COLOURS[disk], 1]
+    body.add_geom(type=mujoco.mjtGeom.mjGEOM_MESH, meshname=name, rgba=colour, **_SEEN)
