@@ -34,6 +34,7 @@ class Link:
 
 def open_driver(name: str, link: Link) -> Robot:
     """Connect to an arm, or raise `DriverError`."""
-    require_known('driver', name, DRIVERS)
+    for each in (name, *link.arm.profile.drivers):  # Options under a mistyped name would be lost.
+        require_known('driver', each, DRIVERS)
     robot: Robot = resolve_name(f'{__name__}.{DRIVERS[name]}')(link)
     return robot

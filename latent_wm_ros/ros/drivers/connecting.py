@@ -33,10 +33,15 @@ class Deadline:
     def __init__(self, seconds: float | None = None) -> None:
         self._end = time.monotonic() + (PATIENCE if seconds is None else seconds)
 
+    @property
+    def left(self) -> float:
+        """In seconds."""
+        return self._end - time.monotonic()
+
     def wait(self, done: Callable[[], object]) -> bool:
         """Poll until `done`, and return whether that came in time."""
         while not done():
-            if time.monotonic() > self._end:
+            if self.left < 0:
                 return False
             time.sleep(0.01)
         return True

@@ -13,7 +13,7 @@ from latent_wm_ros.core import DriverError, Joints
 from .connecting import FAREWELL, Deadline
 
 _GRIPPER_ACTIONS = ('GripperCommand', 'ParallelGripperCommand')
-_RESTART = 'Check `ros2 control list_controllers`, then reconnect.'
+_RESTART = 'Check `ros2 control list_controllers`.'
 
 
 class Trajectory:

@@ -101,7 +101,7 @@ class Ros2ControlDriver:
         return Trajectory(node, topic)
 
     def _reported(self) -> AbstractContextManager[None]:
-        return reported('ROS failed to reach the arm', 'Check the address, then reconnect.')
+        return reported('ROS failed to reach the arm', 'Check the address.')
 
 
 def _await(controller: Trajectory | GripperAction, option: str, deadline: Deadline) -> None:

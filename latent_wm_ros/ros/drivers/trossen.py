@@ -105,7 +105,7 @@ class TrossenDriver:
         self._driver.set_joint_limits(limits)
 
     def _reported(self) -> AbstractContextManager[None]:
-        fix = 'Check the arm, its power and its cable, then reconnect.'
+        fix = 'Check the arm, its power and its cable.'
         return reported(f'The arm at {self._link.address} failed', fix)
 
 
