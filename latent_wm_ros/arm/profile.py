@@ -9,6 +9,8 @@ from latent_wm_ros.core.settings import changed, locate, read_yaml
 
 BUILT_IN = Path(__file__).parent / 'profiles'
 
+_FARTHEST = 20.0  # Metres. A workspace beyond this was given in other units, and bounds nothing.
+
 
 @dataclass(frozen=True)
 class Profile:
@@ -57,7 +59,7 @@ class Profile:
         values = read_yaml(path)
         base = cls(name=path.stem)
         if 'extends' in values:
-            parent = str(values.pop('extends'))
+            parent = str(values.pop('extends') or '')
             if not (BUILT_IN / f'{parent}.yaml').is_file():
                 known = ', '.join(sorted(file.stem for file in BUILT_IN.glob('*.yaml')))
                 raise SetupError(f'{path} extends {parent!r}. Choose one of: {known}.')
@@ -74,10 +76,15 @@ class Profile:
     def _checked(self) -> 'Profile':
         points = ('tip_xyz', 'tip_rpy', 'workspace_low', 'workspace_high')
         corners = zip(self.workspace_low, self.workspace_high, strict=False)
+        box = (*self.workspace_low, *self.workspace_high)
         faults = {
             **{f'Give its {key}.': not getattr(self, key) for key in ('urdf', 'tip', 'finger')},
             **{f'Give three numbers for {key}.': len(getattr(self, key)) != 3 for key in points},
             'Put workspace_low below workspace_high.': any(low >= high for low, high in corners),
+            'Give the workspace in metres.': any(abs(x) > _FARTHEST for x in box),
+            "Put the table below workspace_high. Heights are from the arm's base.": any(
+                self.table >= top for top in self.workspace_high[2:]
+            ),
             'Give a joint_speed above 0, and 1 at most.': not 0 < self.joint_speed <= 1,
             'Give a tip_speed above 0.': self.tip_speed <= 0,
             'Give a tracking_error above 0.': self.tracking_error <= 0,
