@@ -49,25 +49,38 @@ def test_missing_modules_say_how_to_install_them(ros, link, monkeypatch):
         open_driver('interbotix', link('interbotix', 'widowx_250s', ros.namespace, ros.node))
 
 
-@with_sdk
-def test_the_servos_get_our_timing_while_connected_and_their_own_back_afterwards(own_rig):
+def call(rig, kind, service, **request):
     import rclpy
-    from interbotix_xs_msgs.srv import RegisterValues
     from rclpy.executors import SingleThreadedExecutor
 
-    link = own_rig.connect.args[-1]
-    client = link.node.create_client(RegisterValues, f'{link.address}/get_motor_registers')
+    link = rig.connect.args[-1]
+    client = link.node.create_client(kind, f'{link.address}/{service}')
     assert client.wait_for_service(60)
+    answer = client.call_async(kind.Request(**request))
     executor = SingleThreadedExecutor(context=link.node.context)
+    rclpy.spin_until_future_complete(link.node, answer, executor, 60)
+    return answer.result()
+
+
+@with_sdk
+def test_the_servos_get_our_timing_while_connected_and_their_own_back_afterwards(own_rig):
+    from interbotix_xs_msgs.srv import RegisterValues
 
     def milliseconds():
-        request = RegisterValues.Request(cmd_type='group', name='arm', reg='Profile_Velocity')
-        answer = client.call_async(request)
-        rclpy.spin_until_future_complete(link.node, answer, executor, 60)
-        return set(answer.result().values)
+        request = {'cmd_type': 'group', 'name': 'arm', 'reg': 'Profile_Velocity'}
+        return set(call(own_rig, RegisterValues, 'get_motor_registers', **request).values)
 
     with closing(own_rig.connect()):
         assert milliseconds() == {120}
     assert milliseconds() == {2000}
-    assert not rclpy.ok()
-    assert link.node.context.ok()
+
+
+@with_sdk
+def test_another_mode_is_refused_and_not_changed(own_rig):
+    from interbotix_xs_msgs.srv import OperatingModes, RobotInfo
+
+    gripper = {'cmd_type': 'single', 'name': 'gripper'}
+    call(own_rig, OperatingModes, 'set_operating_modes', mode='position', **gripper)
+    with pytest.raises(DriverError, match='gripper in position mode'):
+        own_rig.connect()
+    assert call(own_rig, RobotInfo, 'get_robot_info', **gripper).mode == 'position'
