@@ -1,4 +1,4 @@
-# The simulated arm and the Tower of Hanoi, in real time. docs/ros.md lists the parameters.
+# The Tower of Hanoi in MuJoCo, in real time. docs/ros.md lists the parameters.
 
 # For every node that takes them.
 parameters:
@@ -7,6 +7,7 @@ parameters:
 
 nodes:
   robot:
+    driver: mujoco
     task: hanoi
     protocol: tower
     seed: 0

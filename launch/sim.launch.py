@@ -1,4 +1,4 @@
-"""The simulated arm and a model's nodes, as config/sim.yaml lists them."""
+"""The arm in MuJoCo and a model's nodes, as config/sim.yaml lists them."""
 
 from launch import LaunchDescription
 

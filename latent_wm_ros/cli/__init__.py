@@ -17,6 +17,7 @@ from .collect import Collect
 from .demo import Demo
 from .eval import Eval
 from .goal import Goal
+from .guard import Guard
 from .plan import Plan
 from .run import Run
 from .train import TrainVqwm
@@ -29,6 +30,7 @@ COMMANDS = {
     'plan': Plan,
     'run': Run,
     'goal': Goal,
+    'guard': Guard,
     'bench': ('Run a benchmark.', {'speed': BenchSpeed}),
     'cache': Cache,
 }

@@ -32,6 +32,8 @@ class Eval:
     """The first episode's seed. The others count up from it."""
     via: routes.Via = 'direct'
     """Whether the model runs as ROS 2 nodes."""
+    real_time: bool = False
+    """Run the nodes, with a simulator that goes by the wall clock and waits for none of them."""
     device: Device = 'auto'
     workers: CountOrDefault = None
     """Episodes at a time. By default, one per core, up to 8."""
@@ -43,7 +45,7 @@ class Eval:
         from latent_wm_ros.runtime.tasks import task
 
         seeds = range(self.seed, self.seed + self.episodes)
-        trials = routes.trials(self.via)
+        trials = routes.trials(self.via, self.real_time)
         scores = score(
             evaluate(
                 self.model,
@@ -55,10 +57,9 @@ class Eval:
                 self.workers,
             )
         )
-        asked = {
-            name: getattr(self, name)
-            for name in ('model', 'task', 'sim', 'protocol', 'seed', 'via')
-        }
+        names = ('model', 'task', 'sim', 'protocol', 'seed', 'via', 'real_time')
+        asked = {name: getattr(self, name) for name in names}
+        asked |= {'via': 'ros'} if self.real_time else {}
         report('\n'.join(self._lines(scores)), asked | asdict(scores), self.json)
         return 0
 

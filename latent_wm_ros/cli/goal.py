@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tyro.conf import Positional
 
-from .options import Json
+from .options import Json, Namespace, Wait
 from .output import report
 
 
@@ -15,10 +15,10 @@ class Goal:
 
     picture: Positional[Path]
     """The scene as it should be, from the model's camera."""
-    namespace: str = ''
-    """The nodes' namespace."""
-    wait: float = 30.0
-    """The seconds to wait for the nodes to come up."""
+    preview: bool = False
+    """Only plan. Nothing moves, and rviz shows the plan."""
+    namespace: Namespace = ''
+    wait: Wait = 30.0
     json: Json = False
 
     def run(self) -> int:
@@ -27,8 +27,13 @@ class Goal:
 
         picture = read_picture(self.picture)
         require_ros()
-        from latent_wm_ros.ros.client import reach_picture
+        from latent_wm_ros.ros.client import preview_picture, reach_picture
 
+        if self.preview:
+            count, seconds = preview_picture(picture, self.namespace, self.wait)
+            text = f'The plan has {count} subgoals, and should take {seconds:.0f} s.'
+            report(text, {'subgoals': count, 'seconds': seconds}, self.json)
+            return 0
         reach_picture(picture, self.namespace, self.wait)
         report('The goal is reached.', {'reached': True}, self.json)
         return 0

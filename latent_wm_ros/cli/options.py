@@ -31,4 +31,6 @@ Device = Annotated[
     str, arg(metavar='DEVICE', help='cpu, cuda, cuda:N, or auto for CUDA where there is one.')
 ]
 Sim = Annotated[Literal['mujoco', 'gazebo'], arg(help='The simulator.')]
+Namespace = Annotated[str, arg(help="The nodes' namespace.")]
+Wait = Annotated[float, arg(help='The seconds to wait for the nodes to come up.')]
 Json = Annotated[bool, arg(help='Print one JSON object in place of the text.')]

@@ -10,15 +10,15 @@ Via = Literal['direct', 'ros']
 WORDS = {'direct': 'in one process', 'ros': 'through the ROS 2 nodes'}
 
 
-def trials(via: Via) -> 'OpenTrials':
+def trials(via: Via, real_time: bool = False) -> 'OpenTrials':
     """The class that runs episodes by that route."""
-    if via == 'ros':
+    if via == 'ros' or real_time:
         from latent_wm_ros.ros import require_ros
 
         require_ros()
-        from latent_wm_ros.ros.trials import RosTrials
+        from latent_wm_ros.ros.trials import RealTimeTrials, RosTrials
 
-        return RosTrials
+        return RealTimeTrials if real_time else RosTrials
     from latent_wm_ros.runtime.evaluate import DirectTrials
 
     return DirectTrials

@@ -45,5 +45,9 @@ class UnreachableGoalError(GoalError):
     """The model knows no way from the present scene to the goal."""
 
 
+class HaltedError(GoalError):
+    """The guard is not enabled, was stopped, or has a fault."""
+
+
 class NoProgressError(GoalError):
     """The arm keeps failing to follow its plans."""

@@ -1,6 +1,6 @@
 """A model's parts as ROS 2 nodes, and what starts them and talks to them.
 
-    camera, joint_states -> encoder -> planner -> controller -> robot (guard, simulator)
+    camera, joint_states -> encoder -> planner -> controller -> robot (guard, driver)
                                    `-> predictor
 
 This package imports without ROS. Call `require_ros` before importing a module that needs it.

@@ -5,18 +5,37 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from builtin_interfaces.msg import Time
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
+from unique_identifier_msgs.msg import UUID
 
 from latent_wm_ros.core import Camera, Floats, Goal, Joints, MismatchError, PictureError, Plan
+from latent_wm_ros.safety import Command, Mode
 
 from .images import image_message, read_image
-from .messages import ArmCommand, LatentPlan, Latents, LatentState
+from .messages import ArmCommand, GuardStatus, LatentPlan, Latents, LatentState
 
 
 def nanoseconds(header: Header) -> int:
     """A header's stamp."""
     return header.stamp.sec * 10**9 + header.stamp.nanosec
+
+
+def header_at(stamp: int, frame: str = '') -> Header:
+    """The reverse of `nanoseconds`."""
+    return Header(stamp=Time(sec=stamp // 10**9, nanosec=stamp % 10**9), frame_id=frame)
+
+
+def id_message(goal: bytes) -> UUID:
+    """A goal's id. No goal is all zeros."""
+    return UUID(uuid=np.frombuffer(goal or bytes(16), np.uint8))
+
+
+def read_id(message: UUID) -> bytes:
+    """The reverse of `id_message`."""
+    goal = bytes(message.uuid)
+    return goal if any(goal) else b''
 
 
 def floats_field(values: Floats) -> 'array[float]':
@@ -76,14 +95,25 @@ def read_joints(names: Sequence[str], positions: Sequence[float]) -> Joints:
     return dict(zip(names, positions, strict=True))
 
 
-def command_message(targets: Joints, answering: Any) -> ArmCommand:
-    """Targets, with the stamp and the goal of the message that they answer."""
+def command_message(command: Command, now: int = 0) -> ArmCommand:
+    """A command. One with no stamp of its own takes `now`."""
     return ArmCommand(
-        header=answering.header,
-        goal_id=answering.goal_id,
-        joint_names=list(targets),
-        positions=array('d', targets.values()),
+        header=header_at(command.stamp or now),
+        goal_id=id_message(command.goal),
+        joint_names=list(command.targets),
+        positions=array('d', command.targets.values()),
     )
+
+
+def read_command(message: ArmCommand) -> Command:
+    """The command in a message, or `MismatchError`."""
+    targets = read_joints(message.joint_names, message.positions)
+    return Command(targets, nanoseconds(message.header), read_id(message.goal_id))
+
+
+def read_mode(status: GuardStatus) -> Mode:
+    """The guard's mode in a status."""
+    return next(mode for mode in Mode if getattr(GuardStatus, mode.name) == status.mode)
 
 
 def goal_message(kind: Any, goal: Goal) -> Any:

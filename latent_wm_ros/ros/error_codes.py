@@ -5,6 +5,7 @@ from typing import Any
 from latent_wm_ros.core import (
     CommandRefusedError,
     GoalError,
+    HaltedError,
     LatentWMError,
     MismatchError,
     NoProgressError,
@@ -23,6 +24,7 @@ ERRORS: dict[int, type[LatentWMError]] = {
     _Result.PREEMPTED: PreemptedError,
     _Result.INACTIVE: InactiveError,
     _Result.STALLED: StalledError,
+    _Result.HALTED: HaltedError,
     _Result.BAD_PICTURE: PictureError,
     _Result.MISMATCH: MismatchError,
     _Result.COMMAND_REFUSED: CommandRefusedError,
@@ -34,6 +36,8 @@ ERRORS: dict[int, type[LatentWMError]] = {
 
 def error_message(kind: Any, error: LatentWMError) -> Any:
     """A result or response that carries only an error."""
+    if hasattr(kind, 'success'):  # A standard service has no room for a code.
+        return kind(success=False, message=str(error))
     codes = (code for code, error_type in ERRORS.items() if isinstance(error, error_type))
     return kind(error_code=next(codes, _Result.UNKNOWN), error_msg=str(error))
 

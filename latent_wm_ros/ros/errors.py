@@ -2,6 +2,9 @@
 
 from latent_wm_ros.core import GoalError, LatentWMError
 
+CANNOT_RUN = 78
+"""The exit status of a node whose set-up is wrong, so that a restart would not help."""
+
 
 class GraphError(LatentWMError):
     """The nodes cannot be built, started or found."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Embodiment, MismatchError, SetupError
-from latent_wm_ros.core.settings import require_known
+from latent_wm_ros.core.settings import field_types, require_known
 
 from .drivers import DRIVERS
 
@@ -128,3 +128,4 @@ PARAMETERS: dict[str, type[NodeParameters]] = {
     'controller': ModelParameters,
     'viewer': ModelParameters,
 }
+PARAMETER_NAMES = sorted({name for kind in PARAMETERS.values() for name in field_types(kind)})

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,10 +15,10 @@ from functools import partial
 from latent_wm_ros.core import SetupError
 from latent_wm_ros.nn.model_files import read_embodiment
 
-from .errors import GraphError
+from .errors import CANNOT_RUN, GraphError
 from .message_cache import provide_messages
-from .parameters import NodeParameters
 from .setups import Setup
+from .share import SHARE
 
 _PR_SET_PDEATHSIG = 1
 _SECONDS_TO_EXIT = 10
@@ -29,21 +30,25 @@ class NodeProcesses:
     Args:
         setup: The nodes to start.
         ros_arguments: What follows `--ros-args`, for every node.
+        restart: Start a model's node again if it crashes or is killed.
     """
 
-    def __init__(self, setup: Setup, ros_arguments: Sequence[str] = ()) -> None:
-        self._setup, self._ros_arguments = setup, ros_arguments
+    def __init__(
+        self, setup: Setup, ros_arguments: Sequence[str] = (), *, restart: bool = True
+    ) -> None:
+        self._setup, self._ros_arguments, self._restart = setup, ros_arguments, restart
         self.children: dict[str, subprocess.Popen[bytes]] = {}
 
     def __enter__(self) -> 'NodeProcesses':
-        # Both can fail for every node at once, and the user should hear it once.
-        for model in {node.model for node in self._setup.nodes.values()}:
-            read_embodiment(model)
+        check_setup(self._setup)
         provide_messages()
         with ExitStack() as undo:
             undo.push(self)
-            for name, parameters in self._setup.nodes.items():
-                self.children[name] = _spawn(name, parameters, self._ros_arguments)
+            for name in self._setup.nodes:
+                self._start(name)
+            if self._setup.rviz:
+                rviz = [*rviz_command(self._setup), '--ros-args', *self._ros_arguments]
+                self.children['rviz2'] = _spawn(rviz)
             undo.pop_all()
         return self
 
@@ -57,14 +62,49 @@ class NodeProcesses:
             child.wait()
 
     def check(self) -> None:
-        """Raise `GraphError` if a node has exited."""
-        for name, child in self.children.items():
-            if child.poll() is not None:
-                raise GraphError(f'The {name} node exited with status {child.returncode}.')
+        """Restart the nodes that have died, and raise `GraphError` for one that cannot be."""
+        for name in self._setup.nodes:
+            if (status := self.children[name].poll()) is None:
+                continue
+            if not (self._restart and deserves_restart(name, status)):
+                raise GraphError(f'The {name} node exited with status {status}.')
+            print(f'The {name} node died with status {status}. Restarting it.', file=sys.stderr)
+            self._start(name)
+
+    def _start(self, name: str) -> None:
+        command = [sys.executable, '-m', f'{__package__}.nodes', name, '--ros-args']
+        for key, value in asdict(self._setup.nodes[name]).items():
+            command += ['-p', f'{key}:={json.dumps(value, ensure_ascii=False)}']
+        self.children[name] = _spawn([*command, *self._ros_arguments])
+
+
+def check_setup(setup: Setup) -> None:
+    """Raise, once, what would stop every node."""
+    for node in setup.nodes.values():
+        body = read_embodiment(node.model)
+        node.arm_for(body)
+        node.camera_topics(body)
+    if setup.rviz and not shutil.which('rviz2'):
+        raise SetupError(
+            'There is no rviz2 here. Install ros-$ROS_DISTRO-rviz2, or run it on a machine that '
+            'has it, with `nodes:=viewer rviz:=true`.'
+        )
+
+
+def deserves_restart(node: str, status: int) -> bool:
+    """The robot node never does: whoever starts an arm should be there to see it."""
+    return node != 'robot' and status not in (0, CANNOT_RUN)
+
+
+def rviz_command(setup: Setup) -> list[str]:
+    """What opens the layout, in the frame of the arm's base."""
+    viewer = setup.nodes['viewer']
+    frame = viewer.arm_for(read_embodiment(viewer.model)).body.root
+    return ['rviz2', '-d', str(SHARE / 'config' / 'latent_wm.rviz'), '-f', frame]
 
 
 def run_setup(setup: Setup, namespace: str = '') -> None:
-    """Run nodes until an interrupt, or until one of them exits."""
+    """Run nodes until an interrupt, or until one that is not restarted exits."""
     with NodeProcesses(setup, in_namespace(namespace)) as nodes:
         while True:
             nodes.check()
@@ -79,12 +119,7 @@ def in_namespace(namespace: str) -> list[str]:
     return ['-r', f'__ns:=/{name}']
 
 
-def _spawn(
-    name: str, parameters: NodeParameters, ros_arguments: Sequence[str]
-) -> subprocess.Popen[bytes]:
-    command = [sys.executable, '-m', f'{__package__}.nodes', name, '--ros-args', *ros_arguments]
-    for key, value in asdict(parameters).items():
-        command += ['-p', f'{key}:={json.dumps(value, ensure_ascii=False)}']
+def _spawn(command: Sequence[str]) -> subprocess.Popen[bytes]:
     die_with_parent = partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, signal.SIGTERM)
     return subprocess.Popen(
         command,

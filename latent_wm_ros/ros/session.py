@@ -7,9 +7,12 @@ from contextlib import ExitStack
 from typing import Any, TypeVar
 
 import rclpy
+from rclpy.client import Client
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
+
+from .errors import GraphError
 
 AnyNode = TypeVar('AnyNode', bound=Node)
 
@@ -59,3 +62,14 @@ class Session:
                 check()
             self.executor.spin_once(_SECONDS_BETWEEN_CHECKS)
         return True
+
+    def call(self, client: Client, request: Any, seconds: float) -> Any:
+        """A service's response, or `GraphError` if it is not there or does not answer in time."""
+        if self.spin_until(client.service_is_ready, seconds):
+            response = client.call_async(request)
+            if self.spin_until(response.done, seconds):
+                return response.result()
+        raise GraphError(
+            f'Nothing answered {client.srv_name} in {seconds:g} s. Check that the nodes are '
+            f'running, in the same ROS_DOMAIN_ID and namespace.'
+        )

@@ -5,9 +5,11 @@ from typing import Any
 
 from action_msgs.msg import GoalStatusArray
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.node import Node
 from rclpy.qos import (
     DurabilityPolicy,
     QoSProfile,
+    ReliabilityPolicy,
     qos_profile_action_status_default,
     qos_profile_sensor_data,
 )
@@ -74,6 +76,13 @@ def camera(topic: str) -> Topic:
 def joints(topic: str) -> Topic:
     """The arm's joints."""
     return Topic(topic, JointState)
+
+
+def sensor_qos(node: Node, topic: str) -> QoSProfile:
+    """Reliable, unless the topic has a best-effort publisher."""
+    offers = node.get_publishers_info_by_topic(node.resolve_topic_name(topic))
+    careless = any(o.qos_profile.reliability == ReliabilityPolicy.BEST_EFFORT for o in offers)
+    return SENSOR if careless else QoSProfile(depth=SENSOR.depth)
 
 
 def guard(verb: str) -> str:

@@ -1,8 +1,9 @@
-"""Evaluation through the nodes: the same episodes as `DirectTrials`, in lockstep."""
+"""Evaluation through the nodes: the same episodes as `DirectTrials`."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
+from typing import cast
 
 from rclpy.parameter import Parameter
 
@@ -10,13 +11,13 @@ from latent_wm_ros.core import CommandRefusedError, Goal, GoalError, Image, Stat
 from latent_wm_ros.runtime.evaluate import Outcome, Watch
 from latent_wm_ros.runtime.tasks import Task
 from latent_wm_ros.runtime.video import recording
+from latent_wm_ros.safety import Command
 
 from .client import GoalClient
-from .conversion import nanoseconds
 from .isolation import private_graph
-from .messages import ArmCommand
 from .nodes.robot import RobotNode
 from .processes import NodeProcesses, in_namespace
+from .rigs.simulated import SimulatedRig
 from .session import Session
 from .setups import Setup
 
@@ -27,54 +28,63 @@ class _BudgetSpentError(Exception):
     """The agent asked for a step beyond the episode's budget."""
 
 
-class _TrialRobot(RobotNode):
-    """Counts and films its steps, and takes none beyond the budget."""
+class _Examiner:
+    """Counts and films the periods of an episode, and lets no command through past the budget."""
 
-    def begin(self, seed: int, protocol: str) -> Goal:
-        self.frames = 0
-        self.film: Callable[[Image], None] | None = None
-        self._spent = False
-        return super().begin(seed, protocol)
+    def __init__(self, rig: SimulatedRig) -> None:
+        self._rig, self._obey = rig, rig.obey
+        rig.obey = self._on_command  # type: ignore[method-assign]
+        self.begin(None)
 
-    def obey(self, command: ArmCommand) -> bool:
-        self._spent = self.frames >= self.simulation.budget
-        if self._spent or not super().obey(command):
-            return False
-        self.frames += 1
-        self.shoot()
-        return True
+    @property
+    def frames(self) -> int:
+        simulation = self._rig.simulation
+        return round((simulation.read().stamp - self._began) / 1e9 * simulation.embodiment.rate)
 
-    def shoot(self) -> None:
-        if self.film:
-            self.film(self.simulation.film())
+    def begin(self, film: Callable[[Image], None] | None) -> None:
+        self._began, self._film, self._spent = self._rig.simulation.read().stamp, film, False
+        self._shoot()
 
     def check_budget(self) -> None:
         if self._spent:
             raise _BudgetSpentError
 
+    def _on_command(self, command: Command) -> None:
+        frames = self.frames
+        self._spent = frames >= self._rig.simulation.budget
+        if not self._spent:
+            self._obey(command)
+            if self.frames > frames:
+                self._shoot()
+
+    def _shoot(self) -> None:
+        if self._film:
+            self._film(self._rig.simulation.film())
+
 
 class RosTrials:
-    """A context manager that runs the `sim` set-up in a private ROS domain.
+    """A context manager that runs the `sim` set-up in a private ROS domain, in lockstep.
 
     The robot node runs here, beside the judge. The model's nodes each have a process of their own,
     so all that they can know of the simulator is what it publishes.
     """
+
+    lockstep = True
 
     def __init__(self, model: str, task: Task, device: str = 'auto') -> None:
         self._model, self._task, self._device = model, task, device
 
     def __enter__(self) -> 'RosTrials':
         values = {'model': self._model, 'device': self._device, 'timeout': _PATIENCE}
-        nodes = Setup.load('sim').override(values).nodes
-        others = Setup({name: nodes[name] for name in nodes if name != RobotNode.name})
+        others = Setup.load('sim').override({**values, 'nodes': 'model'})
         with ExitStack() as stack:
             namespace = stack.enter_context(private_graph())
-            arguments = [*in_namespace(namespace), '--log-level', 'warn']
-            processes = stack.enter_context(NodeProcesses(others, arguments))
+            arguments = [*in_namespace(namespace), '--log-level', 'error']
+            processes = stack.enter_context(NodeProcesses(others, arguments, restart=False))
             session = stack.enter_context(Session(['--ros-args', *arguments]))
-            self._robot = self._start_robot(session)
+            self._start_robot(session)
             self._client = GoalClient(session)
-            session.checks += [processes.check, self._robot.check_budget]
+            session.checks += [processes.check, self._examiner.check_budget]
             self._exits = stack.pop_all()
         return self
 
@@ -85,16 +95,17 @@ class RosTrials:
         self, seed: int, protocol: str, watch: Watch | None = None, video: Path | None = None
     ) -> Outcome:
         """Play one episode until the agent stops or the budget ends, and film it if asked."""
-        robot, simulation = self._robot, self._robot.simulation
-        goal = robot.begin(seed, protocol)
-        self._client.wait_for_graph(_PATIENCE, nanoseconds(robot.header))
+        rig, simulation = self._rig, self._rig.simulation
+        goal = rig.begin(seed, protocol)
+        self._robot.wake()
+        self._examiner.begin(None)
+        self._client.wait_for_graph(_PATIENCE, rig.stamp)
         with ExitStack() as stack:
-            if video:
-                picture, rate = next(iter(goal.images.values())), simulation.embodiment.rate
-                robot.film = stack.enter_context(recording(video, picture, rate))
-                robot.shoot()
+            picture, rate = next(iter(goal.images.values())), simulation.embodiment.rate
+            film = stack.enter_context(recording(video, picture, rate)) if video else None
+            self._examiner.begin(film)
             status, error = self._pursue(goal, watch)
-        return Outcome(seed, status, simulation.judge(), robot.frames, error)
+        return Outcome(seed, status, simulation.judge(), self._examiner.frames, error)
 
     def _pursue(self, goal: Goal, watch: Watch | None) -> tuple[Status, str]:
         try:
@@ -105,9 +116,17 @@ class RosTrials:
             return Status.FAILED, str(error)
         return Status.REACHED, ''
 
-    def _start_robot(self, session: Session) -> _TrialRobot:
-        values = {'model': self._model, 'protocol': self._task.protocols[0], 'lockstep': True}
+    def _start_robot(self, session: Session) -> None:
+        protocol = self._task.protocols[0]
+        values = {'model': self._model, 'protocol': protocol, 'lockstep': self.lockstep}
         overrides = [Parameter(name, value=value) for name, value in values.items()]
-        robot = session.add(_TrialRobot, self._task, parameter_overrides=overrides)
-        robot.start()
-        return robot
+        self._robot = session.add(RobotNode, self._task, parameter_overrides=overrides)
+        self._robot.start()
+        self._rig = cast(SimulatedRig, self._robot.rig)
+        self._examiner = _Examiner(self._rig)
+
+
+class RealTimeTrials(RosTrials):
+    """The same, with a simulator that runs by the wall clock and waits for no node."""
+
+    lockstep = False

@@ -8,7 +8,8 @@ from gymnasium import spaces
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Floats, Goal, Image, Joints, Simulation
-from latent_wm_ros.safety import Guard
+
+from .stepper import Stepper
 
 Entries: TypeAlias = dict[str, Any]
 
@@ -17,7 +18,8 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
     """Observations are `{'image', 'state'}`, and the reward is 1 while the scene is the goal's.
 
     `reset` takes `options={'protocol': name}`. An episode is done when the simulator sees the
-    goal or a broken rule, and cut at the budget. It can be stepped past either.
+    goal or a broken rule, and cut at the budget. It can be stepped past either. It is cut too by a
+    fault that the guard latches, after which `step` raises `HaltedError`.
     """
 
     metadata = {'render_modes': ['rgb_array'], 'render_fps': 5}  # noqa: RUF012
@@ -27,7 +29,6 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         self.simulation = simulation
         self.render_mode = render_mode
         self._arm = Arm.load(embodiment.arm)
-        self._guard = Guard(simulation, self._arm.limits)
         self._actions = embodiment.action_space()
         (self._camera,) = embodiment.cameras
         self.action_space = spaces.Box(-1, 1, (len(self._actions.channels),))
@@ -43,18 +44,17 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         super().reset(seed=seed)
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         goal = self._begin(seed, **(options or {}))
-        self._steps = 0
+        self._stepper, self._steps = Stepper(self.simulation, self._arm), 0
         self._sent: Joints | None = None
         return self._observe(), {'goal_image': goal.images[self._camera.name], **self._info()}
 
     def step(self, action: Floats) -> tuple[Entries, float, bool, bool, Entries]:
         """Run one control period."""
         targets = self._arm.targets(self._actions, action, self._joints, self._sent)
-        self._sent = self._guard.send(targets)
-        self.simulation.advance(1 / self.simulation.embodiment.rate)
+        self._sent = self._stepper.step(targets)
         self._steps += 1
         verdict = self.simulation.judge()
-        done, cut = verdict.solved or verdict.broken, self._steps >= self.simulation.budget
+        done, cut = verdict.solved or verdict.broken, self._is_cut()
         reward = float(verdict.solved and not verdict.broken)
         return self._observe(), reward, done, cut, self._info()
 
@@ -68,6 +68,9 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
 
     def _begin(self, seed: int, protocol: str = 'random') -> Goal:
         return self.simulation.reset(seed, protocol)
+
+    def _is_cut(self) -> bool:
+        return self._steps >= self.simulation.budget or self._stepper.faulted
 
     def _observe(self) -> Entries:
         self._joints = self.simulation.read().joints

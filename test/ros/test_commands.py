@@ -5,22 +5,16 @@ import os
 import select
 import signal
 import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from commands import COMMAND, latent_wm
 from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.sim import HanoiSimulation
 
-COMMAND = [sys.executable, '-m', 'latent_wm_ros.cli']
 SEED = 500_000
-
-
-def latent_wm(*arguments):
-    command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, check=False)
 
 
 class Running:
@@ -79,11 +73,21 @@ def one_move_on(tmp_path):
     return tmp_path / 'goal.png'
 
 
-def test_goal_drives_the_nodes_that_run_started(run, namespace, one_move_on):
+def test_guard_and_goal_drive_the_nodes_that_run_started(run, namespace, one_move_on):
     running = run('sim', f'seed:={SEED}', 'lockstep:=true', nodes=5)
-    goal = latent_wm('goal', one_move_on, '--namespace', namespace, '--json')
-    assert goal.returncode == 0, goal.stderr
-    assert json.loads(goal.stdout) == {'reached': True}
+
+    def ask(*arguments):
+        ended = latent_wm(*arguments, '--namespace', namespace, '--json')
+        return json.loads(ended.stdout) if ended.returncode == 0 else ended.stderr
+
+    assert ask('guard', 'stop')['mode'] == 'STOPPED'
+    assert ask('goal', one_move_on, '--preview')['subgoals'] > 3
+    assert 'guard reset' in ask('goal', one_move_on)
+    assert 'guard reset' in ask('guard', 'enable')
+    assert ask('guard', 'reset')['mode'] == 'DISABLED'
+    assert ask('guard', 'enable')['ready']
+    assert ask('guard', 'home')['mode'] == 'ENABLED'
+    assert ask('goal', one_move_on) == {'reached': True}
     running.process.send_signal(signal.SIGINT)
     assert running.ending()[0] == 128 + signal.SIGINT
 
@@ -109,6 +113,10 @@ def test_run_names_a_node_that_dies(robot_alone):
         (['run', 'sim', 'model:=./nowhere'], 'nowhere'),
         (['run', 'sim', 'protocol:=nothing'], 'no protocol'),
         (['run', 'sim', '--namespace', 'a b'], 'no ROS namespace'),
+        (['run', 'arm', 'nodes:=robot'], 'address'),
+        (['run', 'arm', 'arm:=panda'], 'this is panda'),
+        (['run', 'sim', 'device:=tpu', 'nodes:=encoder'], 'tpu'),
+        (['guard', 'stop', '--wait', '0.2'], 'Nothing answered'),
         (['goal', 'nowhere.png'], 'nowhere.png'),
     ],
 )

@@ -33,8 +33,12 @@ class Recorded(HanoiSimulation):
         return super().reset(seed, protocol, start=(0, 0, 0, 0), goal=(1, 2, 0, 0))
 
     def send(self, targets):
-        self.sent.append(dict(targets))
+        self.targets = dict(targets)
         return super().send(targets)
+
+    def advance(self, seconds):
+        self.sent.append(self.targets)
+        super().advance(seconds)
 
 
 def play(trials):
@@ -63,14 +67,12 @@ def test_the_built_in_model_acts_alike_in_one_process_and_in_five(one_thread):
 def test_parts_with_memory_act_alike_though_every_frame_comes_many_times(toy, graph):
     with DirectTrials('toy', toy) as direct:
         outcome = direct.run(0, 'tower')
-        expected = direct._simulation.sent
+        expected = direct._simulation.steps
     assert outcome.success
-    graph.probe.create_timer(0.004, graph.robot.publish_frame)
+    graph.probe.create_timer(0.004, graph.robot.rig.publish_frame)
     graph.frames(5)
     for _ in range(2):
-        goal = graph.robot.begin(0, 'tower')
-        graph.until(
-            lambda: graph.heard['latent_state'][-1].header.stamp == graph.robot.header.stamp
-        )
+        goal = graph.begin()
+        graph.client.wait_for_graph(60, graph.robot.rig.stamp)
         graph.client.reach(goal)
-        assert graph.sent == expected
+        assert graph.simulation.steps == expected

@@ -1,3 +1,5 @@
+import gc
+
 import numpy as np
 import pytest
 
@@ -5,11 +7,13 @@ pytest.importorskip('rclpy', reason='ROS 2 is not installed')
 
 from action_msgs.msg import GoalStatus
 from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 
 from latent_wm_ros import core
 from latent_wm_ros.ros import topics
 from latent_wm_ros.ros.error_codes import ERRORS, error_message, read_error
 from latent_wm_ros.ros.messages import ReachGoal
+from sliders import picture
 
 Result = ReachGoal.Result
 
@@ -41,7 +45,7 @@ def test_feedback_counts_frames_and_plans(graph):
     heard = []
     handle = graph.send(feedback_callback=lambda message: heard.append(message.feedback))
     graph.until(lambda: heard and heard[-1].progress == 1)
-    assert heard[-1].frames == len(graph.sent) + 1
+    assert heard[-1].frames == len(graph.simulation.steps) + 1
     assert (heard[-2].frames_left, heard[-1].plans) == (7, 1)
     (plan,) = graph.heard['plan']
     assert (plan.goal_id, list(plan.codes)) == (handle.goal_id, [3, 4])
@@ -56,7 +60,7 @@ def test_a_canceled_goal_leaves_the_arm_holding_and_its_stragglers_are_dropped(s
     assert (ended.status, ended.result.error_code) == (GoalStatus.STATUS_CANCELED, Result.CANCELED)
     graph.frames(3)
     held, straggler = graph.sent[-1], graph.heard['arm_command'][0]
-    straggler.header = graph.robot.header
+    straggler.header = Header()
     graph.publish(topics.COMMAND, straggler)
     graph.frames(5)
     assert graph.sent[-1] == held
@@ -68,7 +72,7 @@ def test_a_second_goal_preempts_the_first(graph):
     assert_aborted(graph, first, Result.PREEMPTED, 'newer goal')
     graph.planner.model.planner.arrives = True
     assert graph.ending(second).status == GoalStatus.STATUS_SUCCEEDED
-    assert graph.robot.simulation.pictures()['front'].mean() == pytest.approx(28, abs=3)
+    assert graph.simulation.pictures()['front'].mean() == pytest.approx(28, abs=3)
 
 
 def test_an_unfamiliar_goal_is_refused_before_moving(graph):
@@ -131,11 +135,13 @@ def test_deactivating_the_planner_ends_its_goal(graph):
     assert_aborted(graph, handle, Result.INACTIVE, 'stopped')
 
 
-@pytest.mark.parametrize('name', ['robot', 'controller'])
-def test_a_goal_ends_when_frames_stop(start, name):
+@pytest.mark.parametrize(
+    ('name', 'words'), [('robot', 'not enabled'), ('controller', 'controller')]
+)
+def test_a_goal_ends_when_frames_stop(start, name, words):
     graph = start(lockstep=True, timeout=0.5)
     graph.nodes[name].trigger_deactivate()
-    assert_aborted(graph, graph.send(), Result.STALLED, name)
+    assert_aborted(graph, graph.send(), Result.STALLED, words)
     assert graph.sent == []
 
 
@@ -143,7 +149,7 @@ def test_an_interrupted_client_cancels_its_goal(graph):
     graph.planner.model.planner.arrives = False
     graph.session.checks.append(lambda: graph.sent and raising(KeyboardInterrupt)())
     with pytest.raises(KeyboardInterrupt):
-        graph.client.reach(graph.robot.begin(0, 'tower'))
+        graph.client.reach(graph.begin())
     graph.session.checks.clear()
     statuses = graph.heard[topics.GOALS.name]
     graph.until(lambda: statuses[-1].status_list[0].status == GoalStatus.STATUS_CANCELED)
@@ -159,3 +165,20 @@ def test_every_code_has_an_error_that_survives_the_trip():
     for kind in ERRORS.values():
         error = read_error(error_message(Result, kind('Why.')))
         assert (type(error), str(error)) == (kind, 'Why.')
+
+
+def test_500_goals_in_a_row_leave_nothing_behind(start, monkeypatch):
+    monkeypatch.setattr('latent_wm_ros.ros.nodes.planner._SECONDS_TO_KEEP_RESULTS', 1)
+    graph = start(lockstep=True)
+    graph.probe.create_timer(0.01, graph.robot.rig.publish_frame)
+    statuses, counts = graph.heard[topics.GOALS.name], []
+    for _ in range(2):
+        for number in range(250):
+            graph.client.reach(core.Goal({'': picture(-0.05 + 0.005 * (number % 2))}))
+        graph.until(lambda: not graph.planner._server._goal_handles)
+        assert len(statuses) >= 250
+        for kept in (*graph.heard.values(), graph.sent, graph.simulation.steps):
+            kept.clear()
+        gc.collect()
+        counts.append(len(gc.get_objects()))
+    assert counts[1] - counts[0] < 125  # One object a goal would be 250.

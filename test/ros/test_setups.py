@@ -11,7 +11,9 @@ def load(tmp_path, text):
 
 
 def test_the_sim_setup_is_every_node_with_its_defaults():
-    assert Setup.load('sim').nodes == {name: kind() for name, kind in PARAMETERS.items()}
+    assert Setup.load('sim').nodes == {
+        n: kind() for n, kind in PARAMETERS.items() if n != 'viewer'
+    }
 
 
 def test_a_nodes_own_value_beats_the_shared_one_and_an_override_beats_both(tmp_path):
@@ -47,6 +49,10 @@ def test_a_nodes_own_value_beats_the_shared_one_and_an_override_beats_both(tmp_p
         ('nodes: {robot: {seed: -1}}', 'at least 0'),
         ('nodes: {planner: {timeout: 0}}', 'above 0'),
         ('nodes: {planner: {threads: 0}}', 'above 0'),
+        ('nodes: {planner: {timeout: .nan}}', 'a number'),
+        ('nodes: {robot: {driver: trosen}}', "mean 'trossen'"),
+        ('nodes: {robot: {driver: trossen, lockstep: true}}', 'Only a simulator'),
+        ('nodes:\n  robot: {shadow: true}\n  robot:', "line 3.*'robot' is given twice"),
     ],
 )
 def test_a_mistake_in_a_file_is_named(tmp_path, text, words):
@@ -55,10 +61,63 @@ def test_a_mistake_in_a_file_is_named(tmp_path, text, words):
 
 
 def test_a_missing_setup_lists_the_built_in_ones():
-    with pytest.raises(SetupError, match='one of: sim'):
+    with pytest.raises(SetupError, match='one of: arm, gazebo,'):
         Setup.load('nowhere')
 
 
 def test_an_assignment_needs_its_sign():
     with pytest.raises(SetupError, match='NAME:=VALUE'):
         read_assignments(['model=mine'])
+
+
+def test_a_real_arm_has_no_default_address():
+    assert Setup.load('arm').nodes['robot'].address == ''
+
+
+@pytest.mark.parametrize(
+    ('values', 'nodes'),
+    [
+        ({'nodes': 'robot'}, ['robot']),
+        ({'nodes': 'model'}, ['encoder', 'predictor', 'planner', 'controller']),
+        ({'nodes': 'robot, encoder', 'rviz': 'True'}, ['robot', 'encoder', 'viewer']),
+        ({'nodes': 'viewer', 'rviz': 'true'}, ['viewer']),
+    ],
+)
+def test_each_machine_takes_the_same_arguments_and_starts_its_own_nodes(values, nodes):
+    setup = Setup.load('arm').override({'device': 'cuda', 'address': 'a', 'model': 'm', **values})
+    assert list(setup.nodes) == nodes
+    assert {node.model for node in setup.nodes.values()} == {'m'}
+
+
+def with_params(tmp_path, text, **values):
+    (tmp_path / 'params.yaml').write_text(text)
+    return Setup.load('sim').override({'params_file': tmp_path / 'params.yaml', **values}).nodes
+
+
+def test_a_params_file_beats_the_setup_and_loses_to_an_argument(tmp_path):
+    text = """
+    lab:
+      planner: {ros__parameters: {threads: 3, timeout: 5}}
+    /lab/robot: {ros__parameters: {seed: 4, protocol: random}}
+    /**: {ros__parameters: {threads: 2}}
+    """
+    nodes = with_params(tmp_path, text, seed='9')
+    assert (nodes['planner'].threads, nodes['planner'].timeout) == (3, 5.0)
+    assert (nodes['encoder'].threads, nodes['robot'].seed) == (2, 9)
+    assert nodes['robot'].protocol == 'random'
+
+
+@pytest.mark.parametrize(
+    ('text', 'words'),
+    [
+        ('robot: {ros__parameters: {shadwo: true}}', "mean 'shadow'"),
+        ('/**: {ros__parameters: {devise: cpu}}', "mean 'device'"),
+        ('robbot: {ros__parameters: {shadow: true}}', "mean 'robot'"),
+        ('robot: {ros_parameters: {shadow: true}}', 'ros__parameters'),
+        ('robot: {shadow: true}', 'shadow is out of place'),
+        ('/a/robot: {ros__parameters: {}}\n/b/robot: {ros__parameters: {}}', 'robot twice'),
+    ],
+)
+def test_a_mistake_in_a_params_file_is_named(tmp_path, text, words):
+    with pytest.raises(SetupError, match=words):
+        with_params(tmp_path, text)

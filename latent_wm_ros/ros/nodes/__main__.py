@@ -2,11 +2,13 @@
 
 import signal
 import sys
+import traceback
 from importlib import import_module
 from threading import Event
 
 from latent_wm_ros.core import LatentWMError
 
+from ..errors import CANNOT_RUN, GraphError
 from ..session import Session
 from .base import ManagedNode
 
@@ -14,15 +16,16 @@ _SPINS_AT_EXIT = 10
 
 
 def main(name: str) -> None:
-    """Run a node until SIGINT or SIGTERM."""
+    """Run a node until SIGINT, SIGTERM or SIGHUP."""
     stop = Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     try:
         with Session(sys.argv) as session:
             _run(name, session, stop)
     except LatentWMError as error:
-        sys.exit(f'The {name} node cannot run. {error}')
+        print(f'The {name} node cannot run. {error}', file=sys.stderr)
+        sys.exit(CANNOT_RUN)
 
 
 def node_type(name: str) -> type[ManagedNode]:
@@ -30,12 +33,25 @@ def node_type(name: str) -> type[ManagedNode]:
     return getattr(import_module(f'{__package__}.{name}'), f'{name.title()}Node')
 
 
+def _started(name: str, session: Session) -> ManagedNode:
+    try:
+        node = session.add(node_type(name))
+        if node.get_parameter('autostart').value:
+            node.start()
+    except LatentWMError:
+        raise
+    except Exception as error:  # A restart would only meet it again.
+        traceback.print_exc()
+        raise GraphError(str(error)) from error
+    return node
+
+
 def _run(name: str, session: Session, stop: Event) -> None:
-    node = session.add(node_type(name))
-    if node.get_parameter('autostart').value:
-        node.start()
-    session.spin_until(stop.is_set)
-    node.stop()
+    node = _started(name, session)
+    try:
+        session.spin_until(stop.is_set)
+    finally:
+        node.stop()
     for _ in range(_SPINS_AT_EXIT):  # A goal in hand ends with a result, not with silence.
         session.executor.spin_once(0.01)
 

@@ -14,12 +14,12 @@ from rclpy.qos import QoSProfile
 from rclpy.timer import Timer
 
 from latent_wm_ros.core import LatentWMError
-from latent_wm_ros.core.settings import changed, field_types, require_known
+from latent_wm_ros.core.settings import changed, require_known
 
 from ..error_codes import error_message
 from ..errors import InactiveError
-from ..parameters import PARAMETERS
-from ..topics import Topic
+from ..parameters import PARAMETER_NAMES, PARAMETERS
+from ..topics import Topic, sensor_qos
 
 
 class ManagedNode(LifecycleNode):
@@ -45,6 +45,9 @@ class ManagedNode(LifecycleNode):
     def load(self) -> None:
         """Load, warm up and connect."""
         raise NotImplementedError
+
+    def wake(self) -> None:
+        """Get ready to work, on entering the active state."""
 
     def halt(self) -> None:
         """Drop the work in hand, on leaving the active state."""
@@ -78,6 +81,7 @@ class ManagedNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self.wake()
         self.active = True
         self.get_logger().info(f'Active, with the model {self.settings.model}.')
         return TransitionCallbackReturn.SUCCESS
@@ -118,6 +122,26 @@ class ManagedNode(LifecycleNode):
         )
         self.resources.callback(self.destroy_subscription, subscription)
 
+    def listen_to_sensor(self, topic: Topic, callback: Callable[[Any], None]) -> None:
+        """Hear a topic as reliably as its publishers allow.
+
+        A reliable subscriber hears nothing from a best-effort camera, and a best-effort one loses
+        most large pictures, so the subscription follows what the graph offers.
+        """
+        subscriptions: list[Any] = []
+
+        def follow() -> None:
+            qos = sensor_qos(self, topic.name)
+            if not subscriptions or subscriptions[0].qos_profile.reliability != qos.reliability:
+                heard = self._while_active(callback)
+                subscriptions.append(self.create_subscription(topic.type, topic.name, heard, qos))
+                if len(subscriptions) > 1:
+                    self.destroy_subscription(subscriptions.pop(0))
+
+        follow()
+        self.resources.callback(lambda: self.destroy_subscription(subscriptions[0]))
+        self.repeat(0.5, follow)
+
     def repeat(self, seconds: float, callback: Callable[[], None]) -> Timer:
         """Call back on the steady clock while active."""
         steady = Clock(clock_type=ClockType.STEADY_TIME)
@@ -141,10 +165,9 @@ class ManagedNode(LifecycleNode):
 
     def _check_names(self) -> None:
         """ROS ignores a mistyped parameter. Another node's may come from a shared file."""
-        known = {name for kind in PARAMETERS.values() for name in field_types(kind)}
         for name in self._parameter_overrides:
             if not self.has_parameter(name) and '.' not in name:
-                require_known('parameter', name, sorted(known))
+                require_known('parameter', name, PARAMETER_NAMES)
 
     def _log(self, error: Exception) -> None:
         self.get_logger().error(str(error))

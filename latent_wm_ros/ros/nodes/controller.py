@@ -2,7 +2,7 @@
 
 from action_msgs.msg import GoalStatusArray
 
-from latent_wm_ros.arm import Arm
+from latent_wm_ros.safety import Command
 
 from .. import topics
 from ..conversion import command_message, floats_field, read_joints
@@ -19,7 +19,6 @@ class ControllerNode(ModelNode):
     def load(self) -> None:
         super().load()
         self.model.controller.act(self.blank, self.blank[None])
-        self._arm = Arm.load(self.model.embodiment.arm)
         self._space = self.model.embodiment.action_space()
         self._states = RecentStates()
         self._ended: set[bytes] = set()
@@ -66,4 +65,5 @@ class ControllerNode(ModelNode):
             LatentAction(header=state.header, goal_id=state.goal_id, actions=floats_field(actions))
         )
         joints = read_joints(state.joints.name, state.joints.position)
-        return command_message(self._arm.targets(self._space, actions[0], joints), state)
+        targets, frame = self.arm.targets(self._space, actions[0], joints), Frame.of(state)
+        return command_message(Command(targets, frame.stamp, frame.goal))

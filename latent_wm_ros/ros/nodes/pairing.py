@@ -5,10 +5,12 @@ from typing import Any, NamedTuple
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
 
-from ..conversion import nanoseconds
+from ..conversion import nanoseconds, read_id
 from ..messages import LatentState
 
 FRAMES_KEPT = 16
+
+_LIVE = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 
 
 class Frame(NamedTuple):
@@ -20,7 +22,7 @@ class Frame(NamedTuple):
     @classmethod
     def of(cls, message: Any) -> 'Frame':
         """The frame that a message is, or answers."""
-        return cls(bytes(message.goal_id.uuid), nanoseconds(message.header))
+        return cls(read_id(message.goal_id), nanoseconds(message.header))
 
 
 class RecentStates:
@@ -39,7 +41,11 @@ class RecentStates:
         return list(self._states)[frames.index(frame) :] if frame in frames else []
 
 
+def live_goals(goals: GoalStatusArray) -> list[bytes]:
+    """The goals that the planner has in hand, the oldest first."""
+    return [read_id(g.goal_info.goal_id) for g in goals.status_list if g.status in _LIVE]
+
+
 def ended_goals(goals: GoalStatusArray) -> set[bytes]:
     """The goals whose stragglers must be dropped."""
-    live = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
-    return {bytes(g.goal_info.goal_id.uuid) for g in goals.status_list if g.status not in live}
+    return {read_id(g.goal_info.goal_id) for g in goals.status_list if g.status not in _LIVE}

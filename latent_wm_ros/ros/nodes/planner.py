@@ -1,7 +1,7 @@
 """Hosts `ReachGoal`: states in, subgoals out, until the planner says reached or failed."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -11,21 +11,44 @@ from rclpy.duration import Duration
 from rclpy.task import Future
 from unique_identifier_msgs.msg import UUID
 
-from latent_wm_ros.core import CommandRefusedError, Latent, LatentWMError, Status
+from latent_wm_ros.core import (
+    CommandRefusedError,
+    GoalError,
+    HaltedError,
+    Latent,
+    LatentWMError,
+    Status,
+)
 
 from .. import topics
 from ..conversion import plan_message
 from ..error_codes import read_error
 from ..errors import CanceledError, InactiveError, PreemptedError, StalledError
 from ..images import image_message
-from ..messages import ComputePlan, Encode, GuardStatus, LatentState, ReachGoal, Subgoal
+from ..messages import (
+    CommandReport,
+    ComputePlan,
+    Encode,
+    GuardStatus,
+    LatentState,
+    ReachGoal,
+    Subgoal,
+)
 from .model_node import ModelNode
 from .pairing import Frame
 from .pursuit import Pursuit
 
+_SECONDS_TO_KEEP_RESULTS = 10  # rclpy's 15 minutes would list them all in every status.
+_MOST_UNANSWERED = 3
+_ENDINGS = {CommandReport.REFUSED: CommandRefusedError, CommandReport.HALTED: HaltedError}
+
 
 class PlannerNode(ModelNode):
-    """Accepts every goal, so that a refusal can come back as a code and a sentence."""
+    """Accepts every goal, so that a refusal can come back as a code and a sentence.
+
+    A frame counts only if the arm can act on it. So a pause, a silent camera or a controller that
+    is being restarted is not taken for a lack of progress.
+    """
 
     name = 'planner'
 
@@ -42,17 +65,23 @@ class PlannerNode(ModelNode):
             execute_callback=lambda handle: None,  # each Pursuit brings its own
             handle_accepted_callback=self._on_goal,
             cancel_callback=self._on_cancel,
+            result_timeout=_SECONDS_TO_KEEP_RESULTS,
         )
 
     def load(self) -> None:
         super().load()
+        with suppress(GoalError):  # It is only to warm up.
+            self.model.planner.plan(*self.model.planner.codebook[[0, -1]])
         self._state: LatentState | None = None
-        self._subgoal = Subgoal()
+        self._subgoal, self._unanswered = Subgoal(), 0
+        self._guard = GuardStatus(ready=True)
+        self._pictures = self.advertise(topics.GOAL)
         self._plans = self.advertise(topics.PLAN)
         self._subgoals = self.advertise(topics.SUBGOAL)
         self._watchdog = self.repeat(self.settings.timeout, self._on_stall)
         self.listen(topics.STATE, self._on_state, topics.NEWEST)
         self.listen(topics.GUARD_STATUS, self._on_guard_status)
+        self.listen(topics.REPORT, self._on_report)
         self.serve(ComputePlan, topics.COMPUTE_PLAN, self._preview)
 
     def halt(self) -> None:
@@ -72,7 +101,7 @@ class PlannerNode(ModelNode):
         if self._pursues(goal_id):
             with self._ending_on_error():
                 self.model.planner.set_goal(self._goal_latent(encoding.result()))
-                self._has_goal = True
+                self._has_goal, self._unanswered = True, 0
 
     def _on_cancel(self, handle: ServerGoalHandle) -> CancelResponse:
         if self._pursues(handle.goal_id):
@@ -80,31 +109,40 @@ class PlannerNode(ModelNode):
         return CancelResponse.ACCEPT
 
     def _on_guard_status(self, status: GuardStatus) -> None:
-        if status.outcome == GuardStatus.REFUSED and self._pursues(status.sent.goal_id):
-            self._end(CommandRefusedError(status.reason))
+        if GuardStatus.PAUSED in (self._guard.mode, status.mode):
+            self._watchdog.reset()
+        self._guard = status
+
+    def _on_report(self, report: CommandReport) -> None:
+        if not self._pursues(report.command.goal_id):
+            return
+        if report.outcome in _ENDINGS:
+            self._end(_ENDINGS[report.outcome](report.reason))
+        elif report.outcome != CommandReport.SKIPPED:
+            self._unanswered = 0
 
     def _on_stall(self) -> None:
-        self._end(
-            StalledError(
-                f'No new frame was acted on for {self.settings.timeout:g} s. '
-                f'Check that the robot, encoder and controller nodes are active.'
-            )
-        )
+        advice = 'Check that the robot, encoder and controller nodes are active.'
+        cause = advice if self._guard.ready else self._guard.reason
+        seconds = self.settings.timeout
+        self._end(StalledError(f'No new frame was acted on for {seconds:g} s. {cause}'))
 
     def _on_state(self, state: LatentState) -> None:
         self._state = state
         pursuit = self._pursuit
         if not (pursuit and self._has_goal and state.goal_id == pursuit.goal_id):
             return
-        if Frame.of(state) == Frame.of(self._subgoal):
+        if Frame.of(state) == Frame.of(self._subgoal) or self._unanswered >= _MOST_UNANSWERED:
+            self._subgoal.header = state.header
             self._subgoals.publish(self._subgoal)
-        elif self._subgoals.get_subscription_count():  # frames count only with a controller
+        elif self._guard.ready:
             with self._ending_on_error():
                 self._step(pursuit, state)
 
     def _step(self, pursuit: Pursuit, state: LatentState) -> None:
         guidance = self.model.planner.step(self.unpack(state.latent)[0])
         self._watchdog.reset()
+        self._unanswered += 1
         if guidance.plan is not None:
             plan = plan_message(guidance.plan, self.model.encoder.identity, state)
             plan.goal_id = state.goal_id
@@ -142,8 +180,10 @@ class PlannerNode(ModelNode):
         plan = self.model.planner.plan(self.unpack(self._state.latent)[0], goal)
         pictures = self.model.planner.illustrate(plan)
         seconds = float(plan.durations.sum() / self.model.embodiment.rate)
+        message = plan_message(plan, self.model.encoder.identity, self._state)
+        self._plans.publish(message)
         return ComputePlan.Response(
-            plan=plan_message(plan, self.model.encoder.identity, self._state),
+            plan=message,
             pictures=[image_message(picture, self._state.header) for picture in pictures],
             expected_duration=Duration(seconds=seconds).to_msg(),
         )
@@ -151,6 +191,8 @@ class PlannerNode(ModelNode):
     def _encode(self, goal: Any, goal_id: UUID) -> Future:
         if not self._encoder.wait_for_service(self.settings.timeout):
             raise InactiveError('No encoder node answers. Start one and ask again.')
+        if goal.images:
+            self._pictures.publish(goal.images[0])
         request = Encode.Request(images=goal.images, text=goal.text, goal_id=goal_id)
         return self._encoder.call_async(request)
 

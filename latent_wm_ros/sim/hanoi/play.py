@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from latent_wm_ros.core import Episode, Floats
-from latent_wm_ros.safety import Guard
+from latent_wm_ros.sim.stepper import Stepper
 
 from . import layout, rules
 from .referee import pegs_of
@@ -29,16 +29,17 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
     board = rules.BOARDS[rng.integers(len(rules.BOARDS))]
     simulation.stage(board, board, rng)
     arm, space = simulation.arm, simulation.embodiment.action_space()
-    guard = Guard(simulation, arm.limits)
+    stepper = Stepper(simulation, arm)
     readings, views, disks = [simulation.read()], [simulation.pictures()], [simulation.world.disks]
     actions = []
     for action in islice(_Player(simulation, rng).actions(), _MOST_FRAMES):
-        guard.send(arm.targets(space, action, readings[-1].joints))
-        simulation.advance(1 / simulation.embodiment.rate)
+        stepper.step(arm.targets(space, action, readings[-1].joints))
         actions.append(action)
         readings.append(simulation.read())
         views.append(simulation.pictures())
         disks.append(simulation.world.disks)
+        if stepper.faulted:
+            break
     return Episode(
         images={name: np.stack([view[name] for view in views]) for name in views[0]},
         state=np.stack([arm.state(reading.joints) for reading in readings]),

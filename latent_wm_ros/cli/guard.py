@@ -1,0 +1,44 @@
+"""`latent-wm guard`."""
+
+from dataclasses import asdict, dataclass
+from typing import Literal
+
+from tyro.conf import Positional
+
+from .options import Json, Namespace, Wait
+from .output import report
+
+Verb = Literal[
+    'status',
+    'enable',
+    'disable',
+    'shadow',
+    'pause',
+    'resume',
+    'home',
+    'stop',
+    'reset',
+    'reconnect',
+]
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Enable, pause, stop or home the running arm, or ask how its guard stands."""
+
+    verb: Positional[Verb] = 'status'
+    """`stop` is latched until `reset`. `home` waits for the arm, and Ctrl-C halts it."""
+    namespace: Namespace = ''
+    wait: Wait = 30.0
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.ros import require_ros
+
+        require_ros()
+        from latent_wm_ros.ros.guard_client import order_guard
+
+        standing = order_guard(self.verb, self.namespace, self.wait)
+        reason = standing.reason or 'The arm follows its commands.'
+        report(f'{standing.mode}. {reason}', asdict(standing), self.json)
+        return 0

@@ -1,0 +1,84 @@
+"""The guard as ROS sees it: its services, its status, its reports and its diagnostics."""
+
+import time
+from collections import Counter
+from functools import partial
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from std_srvs.srv import Trigger
+
+from latent_wm_ros.safety import VERBS, Mode, Outcome, Report
+
+from .. import topics
+from ..conversion import command_message, header_at
+from ..messages import CommandReport, GuardStatus
+from ..rigs import Rig
+from .base import ManagedNode
+
+_SECONDS_BETWEEN_BEATS = 1.0
+
+
+class GuardPost:
+    """Made before the rig, which reports to it. Set `rig` before anything spins."""
+
+    rig: Rig
+
+    def __init__(self, node: ManagedNode) -> None:
+        self._node = node
+        self._statuses = node.advertise(topics.GUARD_STATUS)
+        self._reports = node.advertise(topics.REPORT)
+        self._diagnostics = node.advertise(topics.DIAGNOSTICS)
+        self._counts: Counter[Outcome] = Counter()
+        self._standing, self._published = GuardStatus(), 0.0
+        for verb in (*VERBS, 'reconnect'):
+            node.serve(Trigger, topics.guard(verb), partial(self._order, verb))
+
+    def report(self, report: Report) -> None:
+        """Publish what became of a command."""
+        self._counts[report.outcome] += 1
+        command = command_message(report.command, self._node.get_clock().now().nanoseconds)
+        outcome = getattr(CommandReport, report.outcome.name)
+        self._reports.publish(
+            CommandReport(outcome=outcome, reason=report.reason, command=command)
+        )
+
+    def publish(self) -> None:
+        """Publish the status, if it has changed or is due."""
+        guard = self.rig.guard
+        standing = {
+            'mode': getattr(GuardStatus, guard.mode.name),
+            'ready': guard.ready,
+            'holding': guard.holding,
+            'reason': guard.reason,
+        }
+        changed = GuardStatus(**standing) != self._standing
+        if not changed and time.monotonic() - self._published < _SECONDS_BETWEEN_BEATS:
+            return
+        if changed and not guard.ready:
+            self._node.get_logger().warning(guard.reason)
+        self._standing, self._published = GuardStatus(**standing), time.monotonic()
+        header = header_at(self._node.get_clock().now().nanoseconds)
+        self._statuses.publish(GuardStatus(header=header, **standing))
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[self._diagnosis()]))
+
+    def _order(self, verb: str, _: Trigger.Request) -> Trigger.Response:
+        guard = self.rig.guard
+        if verb == 'reconnect':
+            guard.reconnect(self.rig.reopen)
+        else:
+            guard.order(verb)
+        self.publish()
+        return Trigger.Response(success=True, message=guard.mode.name)
+
+    def _diagnosis(self) -> DiagnosticStatus:
+        guard, node = self.rig.guard, self._node
+        level = DiagnosticStatus.OK if guard.ready else DiagnosticStatus.WARN
+        counts = {f'commands {each.name.lower()}': self._counts[each] for each in Outcome}
+        values = {'mode': guard.mode.name, 'holding': guard.holding, **counts}
+        return DiagnosticStatus(
+            level=DiagnosticStatus.ERROR if guard.mode is Mode.FAULT else level,
+            name=f'{node.get_fully_qualified_name()}: guard',
+            message=guard.reason or 'The arm follows its commands.',
+            hardware_id=guard.arm.name,
+            values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
+        )

@@ -1,0 +1,162 @@
+"""A simulated task inside the robot node, in real time or in lockstep with the commands."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+
+from rosgraph_msgs.msg import Clock
+from std_srvs.srv import Trigger
+
+from latent_wm_ros.arm import Arm
+from latent_wm_ros.core import DriverError, Embodiment, Goal, Joints, Reading, Robot
+from latent_wm_ros.runtime.tasks import Task
+from latent_wm_ros.safety import Command, Guard, Mode, Report
+
+from .. import topics
+from ..conversion import header_at, joints_message
+from ..images import image_message
+from ..nodes.base import ManagedNode
+
+_LONGEST_STRIDE = 2  # Periods. After a longer wait the simulation falls behind, and does not rush.
+
+
+class SimulatedRig:
+    """In real time the world moves on while the model thinks, as a real one would.
+
+    In lockstep it moves a period for each command that answers the present frame, and the frame
+    is repeated while it waits. The guard then keeps the simulation's time.
+
+    Attributes:
+        stamp: That of the present frame.
+    """
+
+    simulated = True
+
+    def __init__(
+        self,
+        node: ManagedNode,
+        task: Task,
+        body: Embodiment,
+        arm: Arm,
+        tell: Callable[[Report], None],
+    ) -> None:
+        self._node, self._task, self._body, self._arm, self._tell = node, task, body, arm, tell
+        self._settings, self._period = node.settings, round(1e9 / body.rate)
+        self._topics = self._settings.camera_topics(body)
+        self._cameras = {c: node.advertise(topics.camera(t)) for c, t in self._topics.items()}
+        self._joints = node.advertise(topics.joints(self._settings.joints))
+        self._goals = node.advertise(topics.SIM_GOAL)
+        self._clock = node.advertise(topics.CLOCK) if self._settings.use_sim_time else None
+        node.serve(Trigger, topics.JUDGE, self._judge)
+        self.stamp = 0
+        with ExitStack() as undo:
+            self.simulation = task.simulation()
+            undo.callback(self.close)
+            body.require(self.simulation.embodiment, 'the model', f'the task {task.name}')
+            self.begin(self._settings.seed, self._settings.protocol)
+            undo.pop_all()
+
+    def begin(self, seed: int, protocol: str) -> Goal:
+        """Lay out a new scene behind a new guard, and return the goal that its protocol drew."""
+        goal = self._lay_out(seed, protocol)
+        lockstep, rate = self._settings.lockstep, self._body.rate
+        sensors = [] if lockstep else list(self._topics.values())
+        clock = (lambda: self.read().stamp) if lockstep else time.monotonic_ns
+        self.guard = Guard(self, self._arm, rate, sensors, clock, self._tell)
+        return goal
+
+    def tick(self) -> None:
+        if not self.guard.connected:
+            return
+        try:
+            if not self._settings.lockstep:
+                self._run_on()
+            elif self.guard.mode is Mode.HOMING:
+                self._step()
+            elif time.monotonic_ns() - self._published >= self._period:
+                self.publish_frame()
+        except DriverError as error:
+            self.guard.lose(error)
+
+    def obey(self, command: Command) -> None:
+        if not self._settings.lockstep:
+            self.guard.send(command)
+        elif command.stamp in (0, self.stamp) and self.guard.send(command).sent:
+            try:
+                self._step()
+            except DriverError as error:
+                self.guard.lose(error)
+
+    def reopen(self) -> Robot:
+        self.close()
+        self.simulation = self._task.simulation()
+        self._lay_out(self._settings.seed, self._settings.protocol)
+        return self
+
+    def read(self) -> Reading:
+        self._catch_up()
+        return self.simulation.read()
+
+    def send(self, targets: Joints) -> Joints:
+        self._catch_up()
+        return self.simulation.send(targets)
+
+    def close(self) -> None:
+        self.simulation.close()
+
+    def publish_frame(self) -> None:
+        """Publish the present frame, under the stamp that it was taken with."""
+        self._published = time.monotonic_ns()
+        self._publish_clock(self.stamp)
+        self._joints.publish(joints_message(self._reading.joints, header_at(self.stamp)))
+        for name, picture in self._pictures.items():
+            self._cameras[name].publish(image_message(picture, header_at(self.stamp, name)))
+
+    def _lay_out(self, seed: int, protocol: str) -> Goal:
+        goal = self.simulation.reset(seed, protocol)
+        self._synced, self._published = time.monotonic_ns(), 0
+        now = 0 if self._clock else time.time_ns()
+        self._epoch = max(now, self.stamp + self._period) - self.simulation.read().stamp
+        self._take_frame()
+        camera, picture = next(iter(goal.images.items()))
+        self._goals.publish(image_message(picture, header_at(self.stamp, camera)))
+        return goal
+
+    def _take_frame(self) -> None:
+        self._reading, self._pictures = self.simulation.read(), self.simulation.pictures()
+        self.stamp = self._epoch + self._reading.stamp
+
+    def _step(self) -> None:
+        self.simulation.advance(self._period / 1e9)
+        self.guard.watch()
+        self._take_frame()
+        self.publish_frame()
+
+    def _run_on(self) -> None:
+        now = self.read().stamp
+        if now // self._period > self._reading.stamp // self._period:
+            self._take_frame()
+            self.publish_frame()
+            for topic in self._topics.values():
+                self.guard.hear(topic, self.stamp)
+        else:
+            self._publish_clock(self._epoch + now)
+        self.guard.watch()
+
+    def _catch_up(self) -> None:
+        if not self._settings.lockstep:
+            now = time.monotonic_ns()
+            elapsed, self._synced = now - self._synced, now
+            stride = min(elapsed, _LONGEST_STRIDE * self._period)
+            self._epoch += 0 if self._clock else elapsed - stride
+            self.simulation.advance(stride / 1e9)
+
+    def _publish_clock(self, stamp: int) -> None:
+        if self._clock:
+            self._clock.publish(Clock(clock=header_at(stamp).stamp))
+
+    def _judge(self, _: Trigger.Request) -> Trigger.Response:
+        verdict = self.simulation.judge()
+        return Trigger.Response(
+            success=verdict.solved and not verdict.broken, message=str(verdict)
+        )
