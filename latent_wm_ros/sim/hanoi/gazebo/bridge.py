@@ -1,0 +1,95 @@
+"""The same table for a free-running `gz sim`, with Gazebo's own plugins and `ros_gz_bridge`."""
+
+import posixpath
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+import yaml
+
+from latent_wm_ros.core import Joints
+from latent_wm_ros.core.pictures import write_picture
+from latent_wm_ros.sim.hanoi import HanoiSimulation, layout
+
+from . import scene, sdf
+from .robot import arm_model
+
+_ARM, _GRIPPER = 'arm_controller/joint_trajectory', 'gripper_controller/joint_trajectory'
+_STATES, _IMAGES = 'joint_states', 'front/image_raw'
+_TRAJECTORY = ('trajectory_msgs/msg/JointTrajectory', 'gz.msgs.JointTrajectory', 'ROS_TO_GZ')
+_TOPICS = {
+    _ARM: _TRAJECTORY,
+    _GRIPPER: _TRAJECTORY,
+    _STATES: ('sensor_msgs/msg/JointState', 'gz.msgs.Model', 'GZ_TO_ROS'),
+    _IMAGES: ('sensor_msgs/msg/Image', 'gz.msgs.Image', 'GZ_TO_ROS'),
+    '/clock': ('rosgraph_msgs/msg/Clock', 'gz.msgs.Clock', 'GZ_TO_ROS'),
+}
+_KEYS = ('ros_type_name', 'gz_type_name', 'direction')
+_CAMERA_RATE, _STATE_RATE = 20, 100
+
+# Gazebo's controller applies forces, and jumps to a trajectory's point. Each joint has about the
+# most damping that its inertia keeps stable, and the speed at which that cancels the servo's pull.
+_SERVOS = {
+    'joint_0': (20, 1.5),
+    'joint_1': (25, 1.5),
+    'joint_2': (20, 1.5),
+    'joint_3': (5, 1.5),
+    'joint_4': (2, 1.5),
+    'joint_5': (0.4, 1.5),
+    'left_carriage_joint': (80, 0.0875),
+}
+_GAIN = 25  # Stiffness over damping, per second.
+
+
+def write_bridged_world(
+    folder: Path, seed: int, protocol: str, namespace: str
+) -> tuple[Path, Path]:
+    """Write the start of an episode, and return its world file and its bridge's YAML file.
+
+    The disks' meshes and the episode's `goal.png` go beside them.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    topics = {name: posixpath.join('/', namespace, name) for name in _TOPICS}
+    with closing(HanoiSimulation()) as episode:
+        (camera,) = episode.embodiment.cameras
+        write_picture(folder / 'goal.png', episode.reset(seed, protocol).images[camera.name])
+        arm, centres, start = episode.arm, episode.world.disks, episode.world.joints
+    *joints, finger = arm.limits
+    model = arm_model(arm)
+    model.append(_controller(topics[_ARM], joints, start))
+    model.append(_controller(topics[_GRIPPER], [finger], start))
+    model.append(
+        sdf.system('joint-state-publisher', topic=topics[_STATES], update_rate=_STATE_RATE)
+    )
+    front = scene.camera(topics[_IMAGES], layout.FRONT, camera.height, camera.width, _CAMERA_RATE)
+    for_the_window = map(sdf.system, ('scene-broadcaster', 'user-commands'))
+    world = scene.write_world(folder, centres, model, front, *for_the_window, speed=1)
+    entries = [
+        {'topic_name': topics[name], **dict(zip(_KEYS, values, strict=True))}
+        for name, values in _TOPICS.items()
+    ]
+    (folder / 'bridge.yaml').write_text(yaml.safe_dump(entries, sort_keys=False))
+    return world, folder / 'bridge.yaml'
+
+
+def _controller(topic: str, joints: Iterable[str], start: Joints) -> Element:
+    plugin = sdf.system('joint-trajectory-controller', topic=topic)
+    for joint in joints:
+        damping, speed = _SERVOS[joint]
+        pull = damping * speed
+        # A slow integral takes up the arm's weight. In a finger it would only wind up.
+        weight = pull / 3 if joint.startswith('joint') else 0
+        settings = {
+            'joint_name': joint,
+            'initial_position': start[joint],
+            'position_p_gain': _GAIN * damping,
+            'position_i_gain': _GAIN * damping,
+            'position_i_min': -weight,
+            'position_i_max': weight,
+            'position_cmd_min': -pull,
+            'position_cmd_max': pull,
+            'velocity_p_gain': damping,
+        }
+        plugin.extend([sdf.child(*setting) for setting in settings.items()])
+    return plugin
