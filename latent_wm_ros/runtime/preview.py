@@ -39,13 +39,26 @@ def draw_strip(
     start: Image, subgoals: Sequence[Image], seconds: Sequence[float], goal: Image, most: int
 ) -> Image:
     """The start, at most so many subgoals with the times they are due, and the goal, in rows."""
+    first, last = (
+        captioned(picture, name, _WIDTH, _ACCENT)
+        for picture, name in ((start, 'Start'), (goal, 'Goal'))
+    )
+    return in_rows([first, *subgoal_cards(subgoals, seconds, most), last])
+
+
+def subgoal_cards(
+    subgoals: Sequence[Image], seconds: Sequence[float], most: int
+) -> list[PIL.Image.Image]:
+    """At most so many subgoals, picked evenly and ending with the last."""
     count = min(most, len(subgoals))
     shown = [len(subgoals) * (n + 1) // count - 1 for n in range(count)]
-    cards = [
-        captioned(start, 'Start', _WIDTH, _ACCENT),
-        *(captioned(subgoals[i], f'#{i + 1} at {seconds[i]:.1f} s', _WIDTH) for i in shown),
-        captioned(goal, 'Goal', _WIDTH, _ACCENT),
-    ]
+    return [captioned(subgoals[i], f'#{i + 1} at {seconds[i]:.1f} s', _WIDTH) for i in shown]
+
+
+def in_rows(cards: Sequence[PIL.Image.Image]) -> Image:
+    """Cards from left to right and then downward. Without any, a blank."""
+    if not cards:
+        return np.full((_GAP, _GAP, 3), PAPER, np.uint8)
     width, height = (max(sides) + _GAP for sides in zip(*(c.size for c in cards), strict=True))
     columns, rows = min(len(cards), COLUMNS), math.ceil(len(cards) / COLUMNS)
     strip = PIL.Image.new('RGB', (columns * width + _GAP, rows * height + _GAP), PAPER)
