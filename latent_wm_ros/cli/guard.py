@@ -1,6 +1,6 @@
 """`latent-wm guard`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Literal
 
 from tyro.conf import Positional
@@ -38,7 +38,7 @@ class Guard:
         require_ros()
         from latent_wm_ros.ros.guard_client import order_guard
 
-        standing = order_guard(self.verb, self.namespace, self.wait)
-        reason = standing.reason or 'The arm follows its commands.'
-        report(f'{standing.mode}. {reason}', asdict(standing), self.json)
+        answer = order_guard(self.verb, self.namespace, self.wait)
+        mode, _, reason = answer.partition('. ')
+        report(answer, {'mode': mode, 'reason': reason}, self.json)
         return 0

@@ -63,11 +63,14 @@ class Session:
             self.executor.spin_once(_SECONDS_BETWEEN_CHECKS)
         return True
 
-    def call(self, client: Client, request: Any, seconds: float) -> Any:
-        """A service's response, or `GraphError` if it is not there or does not answer in time."""
+    def call(self, client: Client, request: Any, seconds: float, working: float = 0) -> Any:
+        """A service's response, or `GraphError`. It has `seconds` to appear and to answer.
+
+        `working` adds to the latter, for one whose work takes long.
+        """
         if self.spin_until(client.service_is_ready, seconds):
             response = client.call_async(request)
-            if self.spin_until(response.done, seconds):
+            if self.spin_until(response.done, seconds + working):
                 return response.result()
         raise GraphError(
             f'Nothing answered {client.srv_name} in {seconds:g} s. Check that the nodes are '

@@ -1,8 +1,6 @@
 """Pictures of a MuJoCo model, with no display."""
 
 import atexit
-import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -20,12 +18,10 @@ def _needing_graphics() -> Iterator[None]:
         ) from error
 
 
-if sys.platform == 'linux':
-    os.environ.setdefault('MUJOCO_GL', 'egl')  # MuJoCo reads this as it is imported.
 with _needing_graphics():
     import mujoco
 
-__all__ = ['View', 'mujoco']  # The others take it from here, after the choice above.
+__all__ = ['View', 'mujoco']  # The others take it from here, for the error above.
 
 
 class View:

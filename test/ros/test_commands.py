@@ -85,7 +85,7 @@ def test_guard_and_goal_drive_the_nodes_that_run_started(run, namespace, one_mov
     assert 'guard reset' in ask('goal', one_move_on)
     assert 'guard reset' in ask('guard', 'enable')
     assert ask('guard', 'reset')['mode'] == 'DISABLED'
-    assert ask('guard', 'enable')['ready']
+    assert ask('guard', 'enable')['mode'] == 'ENABLED'
     assert ask('guard', 'home')['mode'] == 'ENABLED'
     assert ask('goal', one_move_on) == {'reached': True}
     running.process.send_signal(signal.SIGINT)

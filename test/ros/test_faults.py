@@ -172,6 +172,5 @@ def test_a_trossen_controller_that_dies_or_goes_silent_is_a_fault_until_reconnec
         stack.enter_context(trossen_sim())
         with pytest.raises(HaltedError, match='reconnect'):
             visitor.guard.order('reset')
-        visitor.guard.order('reconnect')
-        assert visitor.guard.standing().mode == 'DISABLED'
+        assert visitor.guard.order('reconnect').startswith('DISABLED')
         operator.set_the_arm_turning()

@@ -16,6 +16,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage
+from std_srvs.srv import Trigger
 
 from latent_wm_ros.core import DriverError, HaltedError, MismatchError
 from latent_wm_ros.ros import topics
@@ -213,6 +214,19 @@ def test_home_ends_the_goal_and_waits_for_the_arm(graph, lab):
     graph.order('home')
     assert ARM.vector(lab.arm.positions) == pytest.approx([*ARM.profile.home, 0.01], abs=1e-3)
     assert graph.ending(handle).result.error_code == Result.HALTED
+
+
+def test_a_stop_cuts_the_way_home_short(graph, lab):
+    lab.arm.positions['joint_0'] = 0.8
+    graph.frames(2)
+    client = graph.probe.create_client(Trigger, topics.guard('home'))
+    graph.until(client.service_is_ready)
+    homecoming = client.call_async(Trigger.Request())
+    graph.until(lambda: lab.arm.positions['joint_0'] < 0.78)
+    graph.order('stop')
+    assert 'did not get home' in graph.result(homecoming).message
+    graph.frames(5)
+    assert lab.arm.positions['joint_0'] > 0.3
 
 
 def test_a_missing_joint_is_named_at_configure(toy, lab, session, monkeypatch):

@@ -19,7 +19,7 @@ GOAL = b'goal'
 
 
 class Bench:
-    """An arm whose fingers stall on an object, a camera, and their guard. A tick is 1/10 period."""
+    """An arm whose fingers stall on an object, a camera, and a guard. Ten ticks to a period."""
 
     def __init__(self, rate=5.0, joints=HOME, arm=ARM, verb='enable'):
         self.joints, self.target = dict(joints), dict(joints)

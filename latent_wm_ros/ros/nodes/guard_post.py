@@ -5,8 +5,10 @@ from collections import Counter
 from functools import partial
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.task import Future
 from std_srvs.srv import Trigger
 
+from latent_wm_ros.core import HaltedError
 from latent_wm_ros.safety import VERBS, Mode, Outcome, Report
 
 from .. import topics
@@ -30,7 +32,8 @@ class GuardPost:
         self._diagnostics = node.advertise(topics.DIAGNOSTICS)
         self._counts: Counter[Outcome] = Counter()
         self._standing, self._published = GuardStatus(), 0.0
-        for verb in (*VERBS, 'reconnect'):
+        self._homecomings: list[Future] = []
+        for verb in (*VERBS, 'reconnect', 'status'):
             node.serve(Trigger, topics.guard(verb), partial(self._order, verb))
 
     def report(self, report: Report) -> None:
@@ -45,6 +48,8 @@ class GuardPost:
     def publish(self) -> None:
         """Publish the status, if it has changed or is due."""
         guard = self.rig.guard
+        while self._homecomings and guard.mode is not Mode.HOMING:
+            self._homecomings.pop().set_result(guard.mode)
         standing = {
             'mode': getattr(GuardStatus, guard.mode.name),
             'ready': guard.ready,
@@ -61,14 +66,22 @@ class GuardPost:
         self._statuses.publish(GuardStatus(header=header, **standing))
         self._diagnostics.publish(DiagnosticArray(header=header, status=[self._diagnosis()]))
 
-    def _order(self, verb: str, _: Trigger.Request) -> Trigger.Response:
+    async def _order(self, verb: str, _: Trigger.Request) -> Trigger.Response:
+        """`home` answers when the arm is there, and the other services go on meanwhile."""
         guard = self.rig.guard
         if verb == 'reconnect':
             guard.reconnect(self.rig.reopen)
-        else:
+        elif verb != 'status':
             guard.order(verb)
         self.publish()
-        return Trigger.Response(success=True, message=guard.mode.name)
+        if verb == 'home':
+            self._homecomings.append(Future(executor=self._node.executor))
+            if await self._homecomings[-1] is not Mode.ENABLED:
+                raise HaltedError(f'The arm did not get home. {guard.reason}')
+        return Trigger.Response(success=True, message=f'{guard.mode.name}. {self._sentence()}')
+
+    def _sentence(self) -> str:
+        return self.rig.guard.reason or 'The arm follows its commands.'
 
     def _diagnosis(self) -> DiagnosticStatus:
         guard, node = self.rig.guard, self._node
@@ -78,7 +91,7 @@ class GuardPost:
         return DiagnosticStatus(
             level=DiagnosticStatus.ERROR if guard.mode is Mode.FAULT else level,
             name=f'{node.get_fully_qualified_name()}: guard',
-            message=guard.reason or 'The arm follows its commands.',
+            message=self._sentence(),
             hardware_id=guard.arm.name,
             values=[KeyValue(key=key, value=str(value)) for key, value in values.items()],
         )
