@@ -117,7 +117,9 @@ def simulator(engine):
 
         if find_gazebo() is None:
             pytest.skip('Gazebo is not installed; run `make setup-all`')
-    yield Rig(Arm.load('widowx_ai'), partial(HanoiSimulation, engine))
+    rig = Rig(Arm.load('widowx_ai'), partial(HanoiSimulation, engine))
+    with closing(rig.connect()) as rig.simulation:  # Kept, since Gazebo is slow to start.
+        yield rig
 
 
 def await_topic(node, topic):
@@ -151,6 +153,10 @@ def own_rig(request):
 
 @pytest.fixture
 def robot(rig):
+    if rig.process is None:
+        rig.simulation.reset(0)
+        yield rig.simulation
+        return
     with closing(rig.connect()) as connected:
         yield connected
 
