@@ -67,7 +67,6 @@ def robot_node():
 
 @contextmanager
 def trossen():
-    pytest.importorskip('trossen_arm_sim')
     from trossen_sim import HOST, trossen_sim
 
     arm = Arm.load('widowx_ai')

@@ -12,7 +12,6 @@ library = pytest.importorskip('trossen_arm')
 
 @pytest.fixture(scope='module')
 def controller():
-    pytest.importorskip('trossen_arm_sim')
     with trossen_sim() as process:
         yield process
 

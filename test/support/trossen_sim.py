@@ -4,9 +4,11 @@ import subprocess
 import sys
 import tempfile
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
+import pytest
 from filelock import FileLock
 
 from processes import wait_until
@@ -18,6 +20,8 @@ _PORTS = {50000, 50001}
 @contextmanager
 def trossen_sim():
     """Yield the Popen of a controller that listens on `HOST`, with its arm folded at zero."""
+    if not find_spec('trossen_arm_sim'):  # Importing it would load MuJoCo with the wrong renderer.
+        pytest.skip('trossen-arm-sim is not installed')
     command = [sys.executable, '-m', 'trossen_arm_sim', '--host', HOST, '--ws-port', '0']
     with (
         FileLock(Path(tempfile.gettempdir(), _lock_name())),  # The ports are fixed.
