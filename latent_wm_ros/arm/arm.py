@@ -44,6 +44,7 @@ class Arm:
         self.driven = [*(joint for joint in path if joint.kind != 'fixed'), self.finger]
         self._check()
         self.chain, self.body = Chain(path), Body(every, shapes, self.driven)
+        self._check_home()
         self._shut = self.finger.low if profile.opening_per_finger > 0 else self.finger.high
 
     @classmethod
@@ -132,3 +133,18 @@ class Arm:
         for joint in self.driven:
             if not (joint.low < joint.high and 0 < joint.speed < np.inf):
                 raise SetupError(f'In {self.urdf}, give {joint.name} a range and a velocity.')
+
+    def _check_home(self) -> None:
+        profile = self.profile
+        for joint, angle in zip(self.chain.joints, profile.home, strict=True):
+            if not joint.low <= angle <= joint.high:
+                raise SetupError(
+                    f'The home of {self.name} has {joint.name} at {angle:g}. Give a position from '
+                    f'{joint.low:g} to {joint.high:g}, in radians or metres.'
+                )
+        tip = self.chain.forward(np.array(profile.home))[:3, 3]
+        if (tip != np.clip(tip, profile.workspace_low, profile.workspace_high)).any():
+            raise SetupError(
+                f'The home of {self.name} puts its tip at {tip.round(3).tolist()}, outside the '
+                f'workspace. Give another home, or a larger workspace.'
+            )

@@ -15,6 +15,7 @@ from .bench import BenchSpeed
 from .cache import Cache
 from .collect import Collect
 from .demo import Demo
+from .doctor import Doctor
 from .eval import Eval
 from .goal import Goal
 from .guard import Guard
@@ -31,6 +32,7 @@ COMMANDS = {
     'run': Run,
     'goal': Goal,
     'guard': Guard,
+    'doctor': Doctor,
     'bench': ('Run a benchmark.', {'speed': BenchSpeed}),
     'cache': Cache,
 }

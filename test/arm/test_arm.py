@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -64,3 +66,11 @@ def test_an_oversized_action_is_a_full_step():
 def test_an_unknown_arm_lists_the_known_ones():
     with pytest.raises(SetupError, match='widowx_ai'):
         Arm.load('../widowx')
+
+
+@pytest.mark.parametrize(
+    ('home', 'words'), [((0, 90, 90, -80, 0, 0), 'joint_1 at 90'), ((3, 1, 1, 0, 0, 0), 'outside')]
+)
+def test_a_home_in_degrees_or_outside_the_workspace_is_refused(home, words):
+    with pytest.raises(SetupError, match=words):
+        Arm(replace(ARM.profile, home=home))

@@ -64,7 +64,7 @@ def test_train_writes_a_model_of_the_play_with_the_options_given(latent_wm):
 
 
 def test_every_command_line_in_the_docs_parses():
-    blocks = [b for page in ('cli.md', 'results.md', '../README.md') for b in examples(page, 'sh')]
+    blocks = [b for page in (*DOCS.rglob('*.md'), '../README.md') for b in examples(page, 'sh')]
     lines = re.findall(r'^latent-wm .*', ''.join(blocks), re.MULTILINE)
     words = [shlex.split(line, comments=True) for line in lines]
     for _, *arguments in words:

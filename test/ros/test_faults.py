@@ -159,7 +159,6 @@ def test_a_signal_while_carrying_sends_a_hold_before_the_robot_node_ends(
 def test_a_trossen_controller_that_dies_or_goes_silent_is_a_fault_until_reconnected(
     operator, namespace, number
 ):
-    pytest.importorskip('trossen_arm_sim', reason='trossen-arm-sim is not installed')
     visitor = operator.visitor
     with ExitStack() as stack, ExitStack() as first:
         controller = first.enter_context(trossen_sim())

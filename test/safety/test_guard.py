@@ -315,8 +315,9 @@ def test_the_way_home_leaves_a_peg_straight_up_with_the_grip_kept():
 
 
 def test_a_way_home_that_leaves_the_workspace_is_given_up():
-    arm = Arm(replace(ARM.profile, workspace_high=(0.55, -0.05, 0.45)))
+    home = (0.5, *ARM.profile.home[1:])
+    arm = Arm(replace(ARM.profile, home=home, workspace_high=(0.28, 0.35, 0.45)))
     bench = Bench(joints={**HOME, 'joint_0': -0.5}, arm=arm)
     go_home(bench)
-    assert 'barred by the workspace in y' in bench.guard.reason
-    assert arm.state(bench.joints)[1] <= -0.05
+    assert 'barred by the workspace in x' in bench.guard.reason
+    assert arm.state(bench.joints)[0] <= 0.28
