@@ -10,7 +10,7 @@ from latent_wm_ros.arm import Array
 
 _PIVOTS = 200
 _ROUNDS = 100
-_RELIEF = 0.05
+_RELIEF = 0.03
 _TINY = 1e-9
 
 
