@@ -39,6 +39,9 @@ CLEAR_HEIGHT = PEG_TOP + 0.022
 """A tip at this height carries a disk over the pegs."""
 
 PAD_FRICTION, PEG_FRICTION = 1.5, 0.1
+ARM_SERVO = (600, 12)
+"""The stiffness and the damping of each of the arm's joints."""
+FINGER_STIFFNESS = 5000
 
 TABLE = Block((0.05, 0, -0.015), (0.55, 0.7, 0.015), (0.86, 0.85, 0.82))
 WALL = Block((-0.51, 0, 0.5), (0.01, 3, 1.5), (0.72, 0.8, 0.88))

@@ -58,11 +58,11 @@ def _add_arm(spec: mujoco.MjSpec, arm: Arm) -> None:
         geom.friction, geom.condim = [layout.PAD_FRICTION, 0.01, 0], 4
         geom.solref, geom.solimp = _FIRM['solref'], _FIRM['solimp']
     for joint in arm.chain.joints:
-        _add_servo(spec, joint.name, stiffness=600, damping=12, effort=joint.effort, armature=0.03)
+        _add_servo(spec, joint.name, *layout.ARM_SERVO, effort=joint.effort, armature=0.03)
     effort = arm.finger.effort
     drag = effort / arm.finger.speed  # At full force, a finger runs at its rated speed.
     for name in (arm.finger.name, 'right_carriage_joint'):
-        _add_servo(spec, name, stiffness=5000, damping=drag, effort=effort, armature=1)
+        _add_servo(spec, name, layout.FINGER_STIFFNESS, drag, effort=effort, armature=1)
     spec.add_equality(
         type=mujoco.mjtEq.mjEQ_JOINT,
         name1='right_carriage_joint',
@@ -74,9 +74,9 @@ def _add_arm(spec: mujoco.MjSpec, arm: Arm) -> None:
 def _add_servo(
     spec: mujoco.MjSpec,
     joint: str,
-    *,
     stiffness: float,
     damping: float,
+    *,
     effort: float,
     armature: float,
 ) -> None:

@@ -1,14 +1,14 @@
 """The same table for a free-running `gz sim`, with Gazebo's own plugins and `ros_gz_bridge`."""
 
 import posixpath
-from collections.abc import Iterable
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import yaml
 
-from latent_wm_ros.core import Joints
+from latent_wm_ros.arm.urdf import Joint
 from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.sim.hanoi import HanoiSimulation, layout
 
@@ -28,18 +28,11 @@ _TOPICS = {
 _KEYS = ('ros_type_name', 'gz_type_name', 'direction')
 _CAMERA_RATE, _STATE_RATE = 20, 100
 
-# Gazebo's controller applies forces, and jumps to a trajectory's point. Each joint has about the
-# most damping that its inertia keeps stable, and the speed at which that cancels the servo's pull.
-_SERVOS = {
-    'joint_0': (20, 1.5),
-    'joint_1': (25, 1.5),
-    'joint_2': (20, 1.5),
-    'joint_3': (5, 1.5),
-    'joint_4': (2, 1.5),
-    'joint_5': (0.4, 1.5),
-    'left_carriage_joint': (80, 0.0875),
-}
-_GAIN = 25  # Stiffness over damping, per second.
+# Gazebo's controller applies forces, so a light joint bears little damping. It also jumps to a
+# trajectory's point, so its pull is limited to what the damping cancels at a top speed.
+_DAMPING = (*[layout.ARM_SERVO[1]] * 3, 5, 2, 0.4, 80)
+_GAIN = layout.ARM_SERVO[0] / layout.ARM_SERVO[1]
+_TOP_SPEED = 1.5
 
 
 def write_bridged_world(
@@ -55,12 +48,11 @@ def write_bridged_world(
         (camera,) = episode.embodiment.cameras
         write_picture(folder / 'goal.png', episode.reset(seed, protocol).images[camera.name])
         arm, centres, start = episode.arm, episode.world.disks, episode.world.joints
-    *joints, finger = arm.limits
-    model = arm_model(arm)
-    model.append(_controller(topics[_ARM], joints, start))
-    model.append(_controller(topics[_GRIPPER], [finger], start))
-    model.append(
-        sdf.system('joint-state-publisher', topic=topics[_STATES], update_rate=_STATE_RATE)
+    *joints, finger = map(_servo, arm.driven, _DAMPING, arm.vector(start))
+    model = arm_model(arm)(
+        sdf.system('joint-trajectory-controller', topic=topics[_ARM])(*chain(*joints)),
+        sdf.system('joint-trajectory-controller', topic=topics[_GRIPPER])(*finger),
+        sdf.system('joint-state-publisher', topic=topics[_STATES], update_rate=_STATE_RATE),
     )
     front = scene.camera(topics[_IMAGES], layout.FRONT, camera.height, camera.width, _CAMERA_RATE)
     for_the_window = map(sdf.system, ('scene-broadcaster', 'user-commands'))
@@ -73,23 +65,14 @@ def write_bridged_world(
     return world, folder / 'bridge.yaml'
 
 
-def _controller(topic: str, joints: Iterable[str], start: Joints) -> Element:
-    plugin = sdf.system('joint-trajectory-controller', topic=topic)
-    for joint in joints:
-        damping, speed = _SERVOS[joint]
-        pull = damping * speed
-        # A slow integral takes up the arm's weight. In a finger it would only wind up.
-        weight = pull / 3 if joint.startswith('joint') else 0
-        settings = {
-            'joint_name': joint,
-            'initial_position': start[joint],
-            'position_p_gain': _GAIN * damping,
-            'position_i_gain': _GAIN * damping,
-            'position_i_min': -weight,
-            'position_i_max': weight,
-            'position_cmd_min': -pull,
-            'position_cmd_max': pull,
-            'velocity_p_gain': damping,
-        }
-        plugin.extend([sdf.child(*setting) for setting in settings.items()])
-    return plugin
+def _servo(joint: Joint, damping: float, start: float) -> list[Element]:
+    pull = damping * min(joint.speed, _TOP_SPEED)
+    settings = {
+        'joint_name': joint.name,
+        'initial_position': start,
+        'position_p_gain': _GAIN * damping,
+        'position_cmd_min': -pull,
+        'position_cmd_max': pull,
+        'velocity_p_gain': damping,
+    }
+    return [sdf.child(*setting) for setting in settings.items()]

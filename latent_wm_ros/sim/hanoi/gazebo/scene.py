@@ -13,34 +13,40 @@ from latent_wm_ros.arm import Array
 from latent_wm_ros.sim.hanoi import layout
 
 from . import sdf
+from .robot import weight_cancelled
 from .sdf import element
 
 TIMESTEP = 0.002
 DISKS = [f'disk_{disk}' for disk in range(len(layout.DISK_RADII))]
 
+_GIVE = 0.0005  # How far a finger's pad sinks into a disk in MuJoCo. Bullet's contacts are hard.
+
+# Chosen so that the colours come out as MuJoCo's, which adds up light without gamma.
 _AMBIENT = (0.585, 0.595, 0.617)
 _SUN = (0.881, 0.844, 0.788)
 _HEADLIGHT = (0.387, 0.387, 0.379)
 
 
-def write_world(folder: Path, centres: Array, *parts: Element, speed: float) -> Path:
-    """Write a world with disks at some centres [disks, 3], and more parts: an arm and cameras.
+def write_world(folder: Path, centres: Array, arm: Element, *more: Element, speed: float) -> Path:
+    """Write a world with disks at some centres [disks, 3], an arm's model, and cameras or more.
 
     `speed` is the most simulated seconds in a real one, or 0 for no limit.
     """
-    world = element(
-        'world', 'hanoi', '',
+    world = element('world', 'hanoi', gravity=(0, 0, -sdf.GRAVITY))(
         element('physics', 'steps', 'ignored', max_step_size=TIMESTEP, real_time_factor=speed),
         element('gz:policies', include_server_config_plugins='false'),
+        # The default engine, DART, does not couple the fingers.
         sdf.system('physics', engine={'filename': 'gz-physics-bullet-featherstone-plugin'}),
         sdf.system('sensors', render_engine='ogre2'),
+        weight_cancelled(arm),
         element('scene', ambient=(*_AMBIENT, 1), shadows='false', grid='false'),
         _light('sun', layout.SUNLIGHT, _SUN),
         _light('headlight', _frame(layout.FRONT)[:3, 0], _HEADLIGHT),
         *_furniture(),
         *(_disk(folder, disk, centre) for disk, centre in enumerate(centres)),
-        *parts,
-    )  # fmt: skip
+        arm,
+        *more,
+    )
     root = Element('sdf', {'version': '1.10', 'xmlns:gz': 'http://gazebosim.org/schema'})
     root.append(world)
     ElementTree.indent(root)
@@ -95,7 +101,7 @@ def _solid(
 
 
 def _fixture(name: str, place: Element, *parts: Element) -> Element:
-    return element('model', name, '', place, element('link', 'body', '', *parts), static='true')
+    return element('model', name, static='true')(place, element('link', 'body')(*parts))
 
 
 def _disk(folder: Path, disk: int, centre: Array) -> Element:
@@ -107,12 +113,13 @@ def _disk(folder: Path, disk: int, centre: Array) -> Element:
     body = element('link', 'body', inertial=inertial)
     body.append(sdf.visual('seen', ring, _at(), layout.DISK_COLOURS[disk]))
     # Bullet's shapes are convex, so a disk collides as four boxes around its hole.
-    size = np.array([radius - hole, 2 * max(0.6 * radius, hole + 0.002), layout.DISK_HEIGHT])
+    rim = radius - _GIVE
+    size = np.array([rim - hole, 2 * max(0.6 * radius, hole + 0.002), layout.DISK_HEIGHT])
     for side, (x, y) in enumerate(((1, 0), (-1, 0), (0, 1), (0, -1))):
         box = {'box': {'size': size if x else size[[1, 0, 2]]}}
-        place = _at(np.array([x, y, 0]) * (radius + hole) / 2)
+        place = _at(np.array([x, y, 0]) * (rim + hole) / 2)
         body.append(sdf.collision(f'side_{side}', box, place))
-    return element('model', DISKS[disk], '', _at(centre), body)
+    return element('model', DISKS[disk])(_at(centre), body)
 
 
 def _at(position: ArrayLike = (0, 0, 0)) -> Element:

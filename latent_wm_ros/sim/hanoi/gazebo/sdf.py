@@ -1,6 +1,5 @@
 """The elements of an SDF file."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -11,18 +10,26 @@ from scipy.spatial.transform import Rotation
 
 from latent_wm_ros.arm import Array
 
+GRAVITY = 9.81
 
-def element(
-    tag: str, name: str = '', kind: str = '', /, *more: Element, **children: Any
-) -> Element:
-    """An element with a name and a type. Each keyword is a child: a value, or a dict of more."""
-    made = Element(tag, {key: text for key, text in (('name', name), ('type', kind)) if text})
-    made.extend([*(child(*pair) for pair in children.items()), *more])
-    return made
+
+class Branch(Element):
+    """An element that takes more children by a call."""
+
+    def __call__(self, *children: Element) -> 'Branch':
+        """Itself, with these at its end."""
+        self.extend(children)
+        return self
+
+
+def element(tag: str, name: str = '', kind: str = '', /, **children: Any) -> Branch:
+    """An element with a name and a type. Each keyword is a child."""
+    made = Branch(tag, {key: text for key, text in (('name', name), ('type', kind)) if text})
+    return made(*(child(*pair) for pair in children.items()))
 
 
 def child(tag: str, value: Any) -> Element:
-    """An element that holds a value, some numbers, or a dict of children."""
+    """An element that holds a text, some numbers, or a dict of children."""
     if isinstance(value, dict):
         return element(tag, **value)
     made = Element(tag)
@@ -30,19 +37,17 @@ def child(tag: str, value: Any) -> Element:
     return made
 
 
-def system(name: str, *more: Element, **settings: Any) -> Element:
+def system(name: str, **settings: Any) -> Branch:
     """One of Gazebo's own plugins, by the words in its file's name."""
-    made = element(
-        'plugin', f'gz::sim::systems::{name.title().replace("-", "")}', '', *more, **settings
-    )
+    made = element('plugin', 'gz::sim::systems::' + name.title().replace('-', ''), **settings)
     made.set('filename', f'gz-sim-{name}-system')
     return made
 
 
-def pose(matrix: Array) -> Element:
-    """The pose of a matrix [4, 4]."""
+def pose(matrix: Array, frame: str = '') -> Element:
+    """The pose of a matrix [4, 4], in a named frame or its parent's."""
     made = child('pose', [*matrix[:3, 3], *Rotation.from_matrix(matrix[:3, :3]).as_quat()])
-    made.set('rotation_format', 'quat_xyzw')
+    made.attrib.update(rotation_format='quat_xyzw', relative_to=frame)
     return made
 
 
@@ -52,7 +57,7 @@ def visual(name: str, geometry: dict[str, Any], place: Element, colour: ArrayLik
     linear = [*np.where(shown < 0.04045, shown / 12.92, ((shown + 0.055) / 1.055) ** 2.4), 1]
     finish = {'metal': {'roughness': 0.5, 'metalness': 0}}  # Alike from every side.
     material = {'diffuse': linear, 'ambient': linear, 'specular': (0, 0, 0, 1), 'pbr': finish}
-    return element('visual', name, '', place, geometry=geometry, material=material)
+    return element('visual', name, geometry=geometry, material=material)(place)
 
 
 def collision(name: str, geometry: dict[str, Any], place: Element, friction: float = 1) -> Element:
@@ -61,7 +66,7 @@ def collision(name: str, geometry: dict[str, Any], place: Element, friction: flo
         'bullet': {'friction': friction, 'friction2': friction},
         'torsional': {'coefficient': 0.005 * friction},  # metres
     }
-    return element('collision', name, '', place, geometry=geometry, surface={'friction': grip})
+    return element('collision', name, geometry=geometry, surface={'friction': grip})(place)
 
 
 def mesh(path: Path, vertices: Array, triangles: NDArray[np.int_]) -> dict[str, Any]:
@@ -79,5 +84,5 @@ def mesh(path: Path, vertices: Array, triangles: NDArray[np.int_]) -> dict[str, 
     return {'mesh': {'uri': path.name}}
 
 
-def _numbers(values: float | Iterable[float]) -> str:
+def _numbers(values: ArrayLike) -> str:
     return ' '.join(f'{value:.9g}' for value in np.array(values, dtype=float).flat)

@@ -11,6 +11,7 @@ import threading
 import time
 from array import array
 from collections.abc import Callable
+from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any
@@ -22,17 +23,26 @@ from gz.msgs11.image_pb2 import Image
 from gz.transport14 import Node
 
 
+@dataclass
 class Servo:
-    """Drives a joint's speed towards a set point, which ramps to each new target.
+    """A spring and a damper between a joint and a set point, which ramps to each new target.
 
-    Args:
-        gain: The speed for each unit of error.
+    Attributes:
+        stiffness: The force for each unit of error.
+        damping: The force for each unit of speed.
+        light: Whether the joint has too little inertia for that damping to be stable. It is then
+            given the speed at which the two forces cancel.
         reach: The most that one target moves the set point.
-        ramp: The steps that it takes.
+        ramp: The steps that this takes.
     """
 
-    def __init__(self, gain: float, reach: float, ramp: int) -> None:
-        self._gain, self._reach, self._ramp = gain, reach, ramp
+    stiffness: float
+    damping: float
+    light: bool
+    reach: float
+    ramp: int
+
+    def __post_init__(self) -> None:
         self.hold(0)
 
     def hold(self, position: float) -> None:
@@ -41,14 +51,18 @@ class Servo:
 
     def aim(self, target: float) -> None:
         """Begin a ramp."""
-        change = min(max(target - self._point, -self._reach), self._reach)
-        self._change, self._left = change / self._ramp, self._ramp
+        change = min(max(target - self._point, -self.reach), self.reach)
+        self._change, self._left = change / self.ramp, self.ramp
 
-    def speed(self, position: float) -> float:
-        """The command for one step."""
+    def drive(self, joint: Any, ecm: Any) -> None:
+        """Command one step."""
         if self._left:
             self._point, self._left = self._point + self._change, self._left - 1
-        return self._gain * (self._point - position)
+        pull = self.stiffness * (self._point - joint.position(ecm)[0])
+        if self.light:
+            joint.set_velocity(ecm, [pull / self.damping])
+        else:
+            joint.set_force(ecm, [pull - self.damping * joint.velocity(ecm)[0]])
 
 
 class Camera:
@@ -132,6 +146,7 @@ class Server:
         self._joints = [sim.Joint(self._arm.joint_by_name(ecm, name)) for name in self._servos]
         for joint in self._joints:
             joint.enable_position_check(ecm, True)
+            joint.enable_velocity_check(ecm, True)
 
     def _before(self, _: Any, ecm: Any) -> None:
         chores, self._chores = self._chores, []
@@ -139,7 +154,7 @@ class Server:
             chore(ecm)
         if not chores:  # They may leave the joints' readings out of date.
             for joint, servo in zip(self._joints, self._servos.values(), strict=True):
-                joint.set_velocity(ecm, [servo.speed(*joint.position(ecm))])
+                servo.drive(joint, ecm)
 
     def _after(self, _: Any, ecm: Any) -> None:
         self._left -= 1

@@ -14,7 +14,7 @@ from .child import Child
 from .install import require_gazebo
 from .robot import arm_model
 
-_ARM_GAIN, _FINGER_GAIN = 50, 30  # Per second: a servo's stiffness over its damping in MuJoCo.
+_HEAVY_JOINTS = 3
 _RAMP = 5 / 8  # Of a period, so that the arm arrives in time to settle.
 _ASIDE = np.array([[-0.1 * disk, 0.5, layout.DISK_HEIGHT / 2] for disk in range(rules.DISKS)])
 _PAD_LENGTH, _TOUCH = 0.07, 0.001
@@ -102,8 +102,12 @@ class GazeboWorld:
         return np.frombuffer(self._pictures[topic], np.uint8).reshape(*size, 3).copy()
 
 
-def _servos(arm: Arm, period: float) -> dict[str, tuple[float, float, int]]:
-    ramp = round(_RAMP * period / scene.TIMESTEP)
-    servos = {joint.name: (_ARM_GAIN, joint.speed * period, ramp) for joint in arm.chain.joints}
+def _servos(arm: Arm, period: float) -> dict[str, tuple[float, float, bool, float, int]]:
+    ramp, finger = round(_RAMP * period / scene.TIMESTEP), arm.finger
+    servos = {
+        joint.name: (*layout.ARM_SERVO, index >= _HEAVY_JOINTS, joint.speed * period, ramp)
+        for index, joint in enumerate(arm.chain.joints)
+    }
     # The fingers are slowed by their speed limit instead, so that a grip does not wind up.
-    return {**servos, arm.finger.name: (_FINGER_GAIN, np.inf, ramp)}
+    drag = finger.effort / finger.speed
+    return {**servos, finger.name: (layout.FINGER_STIFFNESS, drag, True, np.inf, ramp)}
