@@ -10,6 +10,9 @@ else ifeq ($(shell uname -sm),Linux x86_64)
 else
   EXTRAS := dev
 endif
+ifeq ($(shell uname -s),Linux)
+  EXTRAS := $(EXTRAS),trossen
+endif
 
 .PHONY: demo test setup setup-all system-packages
 
@@ -25,8 +28,9 @@ test: setup
 
 setup: .venv/.installed
 
-# Every optional part. The demo and the tests need all that there are.
+# Adds Gazebo, which takes 3 GB. Without it, its tests are skipped.
 setup-all: setup
+	tools/install-gazebo "$${LATENT_WM_GAZEBO:-$(CURDIR)/.venv/gazebo}"
 
 .venv/.installed: pyproject.toml | system-packages
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV_OPTIONS) .venv

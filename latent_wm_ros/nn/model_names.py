@@ -10,12 +10,13 @@ from latent_wm_ros.core.manifest import Manifest
 MANIFEST = Manifest('model', format=1, error=ModelError)
 BUILT_IN = Path(__file__).parents[1] / 'models'
 
+_ALIASES = {'hanoi-gazebo': 'hanoi'}
 _REPOSITORY = re.compile(r'(?P<id>(?P<owner>\w[\w.-]*)/\w[\w.-]*)(@(?P<revision>[\w./-]+))?')
 
 
 def built_in_models() -> list[str]:
     """The names of the models that come with the package."""
-    return sorted(path.parent.name for path in BUILT_IN.glob('*/model.json'))
+    return sorted([*(path.parent.name for path in BUILT_IN.glob('*/model.json')), *_ALIASES])
 
 
 def locate_model(name: str | Path) -> Path:
@@ -24,7 +25,7 @@ def locate_model(name: str | Path) -> Path:
     if MANIFEST.path(path).is_file():
         return path
     if name in built_in_models():
-        return BUILT_IN / name
+        return BUILT_IN / _ALIASES.get(str(name), name)
     if path.is_dir():
         return path
     repository = isinstance(name, str) and _REPOSITORY.fullmatch(name)

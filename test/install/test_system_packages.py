@@ -1,4 +1,4 @@
-"""The Makefile's first step, on a pretend machine that lacks Mesa."""
+"""The Makefile's installers, on a pretend machine that lacks Mesa."""
 
 import subprocess
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[2] / 'tools' / 'install-system-packages'
+TOOLS = Path(__file__).parents[2] / 'tools'
 COMMANDS = {
     'uname': 'echo Linux',
     'ldconfig': 'echo libEGL.so.1 libGL.so.1',
@@ -21,11 +21,10 @@ INSTALL = 'apt-get install -y --no-install-recommends libegl-mesa0 libgl1-mesa-d
 def machine(tmp_path, monkeypatch):
     monkeypatch.setenv('PATH', str(tmp_path), prepend=':')
 
-    def run(**changes):
+    def run(command=(TOOLS / 'install-system-packages', sys.executable), **changes):
         for name, body in {**COMMANDS, **changes}.items():
             (tmp_path / name).write_text(f'#!/bin/sh\n{body}\n')
             (tmp_path / name).chmod(0o755)
-        command = [SCRIPT, sys.executable]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     return run
@@ -45,3 +44,22 @@ def test_a_user_without_the_right_gets_the_command(machine):
 def test_a_complete_machine_is_left_alone(machine):
     ended = machine(id='echo 0', ldconfig='echo libEGL.so.1 libGL.so.1 libEGL_mesa.so.0')
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, '', '')
+
+
+def test_gazebo_comes_from_conda_forge_alone(machine, tmp_path):
+    ended = machine([TOOLS / 'install-gazebo', tmp_path / 'gazebo'], micromamba='echo "$@"')
+    assert ended.stdout.startswith('create ')
+    assert f'{tmp_path}/gazebo --override-channels --channel conda-forge python' in ended.stdout
+
+
+def test_a_prefix_in_use_is_added_to_and_not_replaced(machine, tmp_path):
+    (tmp_path / 'conda-meta').mkdir()
+    ended = machine([TOOLS / 'install-gazebo', tmp_path], micromamba='echo "$@"')
+    assert ended.stdout.startswith('install ')
+
+
+def test_without_conda_gazebo_says_what_to_get(machine, tmp_path, monkeypatch):
+    monkeypatch.setenv('PATH', str(tmp_path))
+    ended = machine([TOOLS / 'install-gazebo', tmp_path / 'gazebo'])
+    assert ended.returncode == 1
+    assert 'Install Miniforge or micromamba' in ended.stderr

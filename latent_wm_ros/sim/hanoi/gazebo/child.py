@@ -32,6 +32,7 @@ class Child:
                 start_new_session=True,  # Ctrl-C is for the parent, which may still hold the arm.
             )
         self._fault = ''
+        self._owed = 0  # Answers. Ctrl-C can leave one in the pipe.
 
     def call(self, method: str, *arguments: Any) -> bytes:
         """What one of its methods returns."""
@@ -39,8 +40,11 @@ class Child:
             raise DriverError(self._fault)
         try:
             self._pipe.send_bytes(json.dumps([method, *arguments]).encode())
-            if self._pipe.poll(_PATIENCE):
-                return self._pipe.recv_bytes()
+            self._owed += 1
+            while self._pipe.poll(_PATIENCE):
+                answer, self._owed = self._pipe.recv_bytes(), self._owed - 1
+                if not self._owed:
+                    return answer
             cause = f'gave no answer in {_PATIENCE} s'
         except (OSError, EOFError):
             cause = f'ended with status {self._process.wait()}{self._last_words()}'

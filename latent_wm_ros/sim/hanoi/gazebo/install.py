@@ -18,7 +18,7 @@ def find_gazebo() -> Path | None:
     """The conda prefix with Gazebo's bindings: `$LATENT_WM_GAZEBO`, or `gazebo` in this venv."""
     prefix = _prefix()
     found = (any(prefix.glob(f'lib/python3*/site-packages/gz/{name}')) for name in _BINDINGS)
-    return prefix if all(found) else None
+    return prefix if all(found) and (prefix / 'bin' / 'python').exists() else None
 
 
 def require_gazebo() -> Path:

@@ -14,7 +14,8 @@ from .child import Child
 from .install import require_gazebo
 from .robot import arm_model
 
-_HEAVY_JOINTS = 3
+_HEAVY_JOINTS = 3  # The wrist's and the finger's are light, as a `Servo` means it.
+_LONGEST_RUN = 1000  # Steps between answers, lest a long run pass for a hang.
 _RAMP = 5 / 8  # Of a period, so that the arm arrives in time to settle.
 _ASIDE = np.array([[-0.1 * disk, 0.5, layout.DISK_HEIGHT / 2] for disk in range(rules.DISKS)])
 _PAD_LENGTH, _TOUCH = 0.07, 0.001
@@ -77,8 +78,8 @@ class GazeboWorld:
         self._child.call('aim', self._arm.vector(targets).tolist())
 
     def run(self, steps: int) -> None:
-        if steps > self._ahead:
-            self._step(steps - self._ahead)
+        for left in range(steps - self._ahead, 0, -_LONGEST_RUN):
+            self._step(min(left, _LONGEST_RUN))
         self._ahead = max(self._ahead - steps, 0)
 
     def picture(self) -> Image:
