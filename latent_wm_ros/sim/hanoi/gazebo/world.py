@@ -61,9 +61,9 @@ class GazeboWorld:
         return bool((level & (gaps < _TOUCH)).any())
 
     def arrange(self, centres: Array, joints: Joints) -> None:
-        pose = self._arm.named(self._arm.vector(joints))
-        pose['right_carriage_joint'] = pose[self._arm.finger.name]
-        self._child.call('pose', pose)
+        positions = self._arm.vector(joints)
+        mirrored = {'right_carriage_joint': positions[-1]}
+        self._child.call('pose', {**self._arm.named(positions), **mirrored})
         for disk, centre in enumerate(centres):
             self._child.call('lay', disk, centre.tolist())
         self._step(1)
