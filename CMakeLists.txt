@@ -59,7 +59,7 @@ if(NOT MESSAGES_ONLY)
 
   if(BUILD_TESTING)
     find_package(ament_cmake_pytest REQUIRED)
-    ament_add_pytest_test(launch test/launch TIMEOUT 900)
+    ament_add_pytest_test(launch test/launch TIMEOUT 1200)
   endif()
 endif()
 

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .embodiment import Embodiment
 from .types import (
     Floats,
@@ -63,6 +66,10 @@ class Planner(Protocol):
     @property
     def codebook(self) -> Floats:
         """The latents [Q, tokens, D] that a plan's codes stand for."""
+
+    @property
+    def edges(self) -> NDArray[np.int64]:
+        """The steps [E, 2] that it knows between codes, which may be none."""
 
 
 class Controller(Protocol):

@@ -1,7 +1,7 @@
 """A set-up, described for `ros2 launch`."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from launch import Action, LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.conditions import IfCondition
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -28,19 +29,16 @@ _DESCRIPTIONS = {
 
 
 def describe(
-    setup: str,
-    extra: Mapping[str, str] | None = None,
-    start: Callable[[LaunchContext], list[Action]] | None = None,
+    setup: str, bridged: Callable[[LaunchContext], list[Action]] | None = None
 ) -> LaunchDescription:
     """Start a built-in set-up, with an argument for each parameter.
 
     Args:
         setup: Its name, and that of the launch file.
-        extra: More arguments, with their descriptions.
-        start: Gives the actions, in place of `nodes`.
+        bridged: What `bridge:=true` starts instead, for a file that takes that argument.
     """
     described = dict.fromkeys(ARGUMENTS, 'A parameter: see docs/ros.md') | _DESCRIPTIONS
-    described |= extra or {}
+    described |= {'bridge': "Use ROS's own Gazebo, through ros_gz_bridge"} if bridged else {}
     declared = [
         DeclareLaunchArgument(name, default_value='', description=description)
         for name, description in described.items()
@@ -48,7 +46,11 @@ def describe(
 
     def actions(context: LaunchContext) -> list[Action]:
         _check_names(context, setup, list(described))
-        return start(context) if start else nodes(chosen(context, setup), context)
+        if bridged and IfCondition(context.launch_configurations['bridge'] or '0').evaluate(
+            context
+        ):
+            return bridged(context)
+        return nodes(chosen(context, setup), context)
 
     return LaunchDescription([*declared, OpaqueFunction(function=actions)])
 

@@ -255,7 +255,7 @@ def test_a_ring_of_steps_is_drawn_as_a_ring_whatever_its_latents():
     assert np.linalg.norm(np.diff(points[ring, :2], axis=0), axis=1).max() < 0.05
 
 
-@pytest.mark.parametrize('edges', [None, np.zeros((0, 2), int), np.array([[0, 0]])])
+@pytest.mark.parametrize('edges', [np.zeros((0, 2), int), np.array([[0, 0]])])
 @pytest.mark.parametrize('shape', [(1, 1), (2, 1), (9, 4)])
 def test_tiny_and_unconnected_codebooks_fit_the_cube(shape, edges):
     points = project(np.random.default_rng(0).normal(size=shape), edges)

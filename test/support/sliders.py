@@ -85,6 +85,7 @@ class ToyPredictor:
 
 class ToyPlanner:
     arrives = True
+    edges = np.zeros((0, 2), np.int64)
     codebook = np.linspace(-0.1, 0.1, 5, dtype=np.float32).reshape(5, 1, 1)
 
     def reset(self):

@@ -17,7 +17,7 @@ from latent_wm_ros.core import (
 )
 from latent_wm_ros.encoders.scene import SAME_SCENE
 
-from .graph import Edge
+from .graph import Edge, Ints
 from .router import Router, scene_gap
 from .tracker import Tracker
 
@@ -63,6 +63,10 @@ class GraphPlanner:
     @property
     def codebook(self) -> Floats:
         return self._router.atlas.codes[:, None]
+
+    @property
+    def edges(self) -> Ints:
+        return self._router.atlas.edges
 
     def illustrate(self, plan: Plan) -> list[Image]:
         return [self._pictures[code] for code in plan.codes]

@@ -134,7 +134,7 @@ class SimulatedRig:
 
     def _run_on(self) -> None:
         now = self.read().stamp
-        if now // self._period > self._reading.stamp // self._period:
+        if not self._published or now // self._period > self._reading.stamp // self._period:
             self._take_frame()
             self.publish_frame()
             for topic in self._topics.values():

@@ -28,7 +28,7 @@ class CodeCloud:
         self._codes = planner.codebook.reshape(len(planner.codebook), -1).astype(float)
         (near, _, _), (far, left, _) = profile.workspace_low, profile.workspace_high
         centre = np.array([(near + far) / 2, left + _GAP + _SIDE / 2, profile.table + _SIDE / 2])
-        wide, high, deep = project(self._codes, getattr(planner, 'edges', None)).T
+        wide, high, deep = project(self._codes, planner.edges).T
         self.points: Array = centre + _SIDE * np.column_stack([deep, wide, high])
         self._below = (*centre[:2], self.points[:, 2].min() - _GAP / 2)
 

@@ -14,14 +14,14 @@ _RELIEF = 0.03
 _TINY = 1e-9
 
 
-def project(codes: Array, edges: NDArray[np.int64] | None) -> Array:
+def project(codes: Array, edges: NDArray[np.int64]) -> Array:
     """Points [Q, 3] for codes [Q, D], centred in a cube of side 1, widest along the first axis.
 
     The codes' principal axes mostly show where the arm is. So where there are edges [E, 2], the
     first two axes space the codes by the steps between them, which shows the task.
     """
     points = _fitted(_principal(codes))
-    if edges is not None:
+    if len(edges):
         chart = _fitted(_principal(_by_steps(len(codes), edges)))
         points = np.column_stack([chart[:, :2], _RELIEF * points[:, 0]])
     return points
