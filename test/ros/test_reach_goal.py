@@ -135,13 +135,16 @@ def test_deactivating_the_planner_ends_its_goal(graph):
     assert_aborted(graph, handle, Result.INACTIVE, 'stopped')
 
 
-@pytest.mark.parametrize(
-    ('name', 'words'), [('robot', 'not enabled'), ('controller', 'controller')]
-)
-def test_a_goal_ends_when_frames_stop(start, name, words):
+def test_a_goal_ends_when_nothing_acts_on_its_frames(start):
     graph = start(lockstep=True, timeout=0.5)
-    graph.nodes[name].trigger_deactivate()
-    assert_aborted(graph, graph.send(), Result.STALLED, words)
+    graph.controller.trigger_deactivate()
+    assert_aborted(graph, graph.send(), Result.STALLED, 'controller')
+    assert graph.sent == []
+
+
+def test_a_goal_sent_to_an_inactive_robot_does_not_wait_for_it(graph):
+    graph.robot.trigger_deactivate()
+    assert_aborted(graph, graph.send(), Result.HALTED, 'not enabled')
     assert graph.sent == []
 
 

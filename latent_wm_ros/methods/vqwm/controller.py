@@ -14,6 +14,7 @@ from .play import Play
 
 _BATCH = 512
 _BLUR = SAME_SCENE / 2  # The largest deviation; each sample draws its own.
+_STILL = 0.2  # Of ε: the deviation of a channel that the play never means to move.
 
 
 class GoalController(Network):
@@ -51,19 +52,23 @@ def train_controller(play: Play, config: Config) -> GoalController:
     controller = GoalController(play.latents.shape[1], play.actions.shape[1], config.width)
     controller.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
     controller.switches.copy_((play.actions.abs() == 1).all(dim=0))
+    incidental = play.latents.std(dim=0) < _STILL * play.tolerance
+    incidental[:SCENE_DIMS] = True
 
     def loss() -> Tensor:
         frames, goals = play.pairs(_BATCH)
         labels = torch.where((goals == frames)[:, None], play.holds[frames], play.actions[frames])
-        z, goal = (_blur(x) for x in (play.latents[frames], play.as_goals(goals)))
+        z, goal = (_blur(x, incidental) for x in (play.latents[frames], play.as_goals(goals)))
         return F.l1_loss(controller(z, goal), labels)
 
     fit(controller, loss, config.controller_steps, 3e-3, 'Training the controller')
     return controller
 
 
-def _blur(z: Tensor) -> Tensor:
-    """Add noise to the scene, so that what is learned in one carries over to those like it."""
-    scene = z[:, :SCENE_DIMS]
-    scene += _BLUR * torch.rand_like(scene[:, :1]) * torch.randn_like(scene)
-    return z
+def _blur(z: Tensor, channels: Tensor) -> Tensor:
+    """Add noise to some channels [D].
+
+    In the scene, it carries what is learned in one over to those like it. In a channel that hardly
+    moves, it hides the quirks of one arm's servos, which would else be taken for cues.
+    """
+    return z + _BLUR * torch.rand_like(z[:, :1]) * torch.randn_like(z) * channels

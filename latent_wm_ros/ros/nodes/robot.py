@@ -49,7 +49,10 @@ class RobotNode(ManagedNode):
         self.resources.callback(self.rig.close)
         self._post.rig = self.rig
         self._ended: set[bytes] = set()
-        self.listen(topics.GOALS, self._on_goals)
+        # While inactive too, or a goal sent meanwhile would begin when the arm is next enabled.
+        goals = topics.GOALS
+        heard = self.create_subscription(goals.type, goals.name, self._on_goals, goals.qos)
+        self.resources.callback(self.destroy_subscription, heard)
         self.listen(topics.COMMAND, self._on_command, topics.NEWEST)
         self.repeat(min(0.5 / body.rate, _LONGEST_TICK), self._tick)
 
