@@ -1,5 +1,6 @@
 """Each node's parameters, with their defaults. A node reads them when it is configured."""
 
+import re
 from dataclasses import dataclass
 
 from latent_wm_ros.arm import Arm
@@ -10,6 +11,8 @@ from .drivers import DRIVERS
 
 SIMULATORS = ('mujoco', 'gazebo')
 """What `driver` names for a task that runs inside the robot node."""
+
+_TOPIC = re.compile(r'/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,15 @@ class NodeParameters:
     autostart: bool = True
     use_sim_time: bool = False
 
+    def __post_init__(self) -> None:
+        for topic in (self.joints, *self._given_cameras):
+            if not _TOPIC.fullmatch(topic):
+                raise SetupError(f'{topic!r} is no topic. Give one like front/image_raw.')
+
+    @property
+    def _given_cameras(self) -> list[str]:
+        return self.cameras.replace(',', ' ').split()
+
     def arm_for(self, body: Embodiment) -> Arm:
         """The arm, unless the model was made for another."""
         arm = Arm.load(self.arm or body.arm)
@@ -46,7 +58,7 @@ class NodeParameters:
     def camera_topics(self, body: Embodiment) -> dict[str, str]:
         """The topic of each of a model's cameras, by the camera's name."""
         names = [camera.name for camera in body.cameras]
-        given = self.cameras.replace(',', ' ').split() or [f'{name}/image_raw' for name in names]
+        given = self._given_cameras or [f'{name}/image_raw' for name in names]
         if len(given) != len(names):
             raise MismatchError(
                 f'The model has the cameras {names}, but the parameter cameras has the topics '
@@ -68,6 +80,7 @@ class ModelParameters(NodeParameters):
     threads: int = 1
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require(self.threads > 0, 'threads', self.threads, 'above 0')
 
 
@@ -109,6 +122,7 @@ class RobotParameters(NodeParameters):
     lockstep: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_known('driver', self.driver, [*SIMULATORS, 'profile', *DRIVERS])
         _require(self.seed >= 0, 'seed', self.seed, 'of at least 0')
         if self.lockstep and self.driver not in SIMULATORS:

@@ -50,6 +50,7 @@ def test_a_nodes_own_value_beats_the_shared_one_and_an_override_beats_both(tmp_p
         ('nodes: {planner: {timeout: 0}}', 'above 0'),
         ('nodes: {planner: {threads: 0}}', 'above 0'),
         ('nodes: {planner: {timeout: .nan}}', 'a number'),
+        ('nodes: {encoder: {cameras: /usb-cam/image}}', 'is no topic'),
         ('nodes: {robot: {driver: trosen}}', "mean 'trossen'"),
         ('nodes: {robot: {driver: trossen, lockstep: true}}', 'Only a simulator'),
         ('nodes:\n  robot: {shadow: true}\n  robot:', "line 3.*'robot' is given twice"),

@@ -3,10 +3,10 @@
 As a process: python hanoi_arm.py SEED --ros-args -r __ns:=/NAMESPACE
 """
 
-import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing
+from functools import partial
 
 import cv2
 from rclpy.node import Node
@@ -19,6 +19,7 @@ from latent_wm_ros.ros.conversion import header_at, joints_message
 from latent_wm_ros.ros.images import image_message
 from latent_wm_ros.ros.session import Session
 from latent_wm_ros.sim import HanoiSimulation
+from processes import node_script
 
 CAMERA = 'camera/color/image_raw'
 
@@ -66,15 +67,7 @@ def now():
     return header_at(time.time_ns())
 
 
-@contextmanager
-def hanoi_arm_process(seed, namespace):
-    arguments = [str(seed), '--ros-args', '-r', f'__ns:={namespace}']
-    with subprocess.Popen([sys.executable, __file__, *arguments]) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
+hanoi_arm_process = partial(node_script, __file__)
 
 if __name__ == '__main__':
     with closing(HanoiSimulation()) as simulation, Session(sys.argv) as session:

@@ -3,10 +3,10 @@
 As a process: python mock_arm.py [PROFILE] --ros-args -r __ns:=/NAMESPACE
 """
 
-import subprocess
 import sys
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from rclpy.duration import Duration
@@ -17,6 +17,7 @@ from trajectory_msgs.msg import JointTrajectory
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.ros.drivers.ros2_control import Options
 from latent_wm_ros.ros.session import Session
+from processes import node_script
 
 
 class MockArm:
@@ -67,16 +68,7 @@ class MockArm:
         return self.node.create_subscription(JointTrajectory, topic, follow, 10)
 
 
-@contextmanager
-def mock_arm_process(profile, namespace):
-    """Yield the Popen of a mock arm. Use it inside `private_graph()`."""
-    arguments = [str(profile), '--ros-args', '-r', f'__ns:={namespace}']
-    with subprocess.Popen([sys.executable, __file__, *arguments]) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
+mock_arm_process = partial(node_script, __file__)
 
 if __name__ == '__main__':
     named = len(sys.argv) > 1 and sys.argv[1] != '--ros-args'

@@ -1,6 +1,8 @@
 """Real child processes, to be killed part of the way through their work."""
 
 import multiprocessing
+import subprocess
+import sys
 import time
 from contextlib import contextmanager
 
@@ -36,3 +38,14 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+@contextmanager
+def node_script(file, argument, namespace):
+    """Yield the Popen of a script that runs a ROS node. Use it inside `private_graph()`."""
+    command = [sys.executable, file, str(argument), '--ros-args', '-r', f'__ns:={namespace}']
+    with subprocess.Popen(command) as process:
+        try:
+            yield process
+        finally:
+            process.kill()

@@ -4,12 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
-from rclpy.exceptions import InvalidTopicNameException
 from rclpy.qos import QoSCompatibility, qos_check_compatible
-from rclpy.validate_topic_name import validate_topic_name
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import Embodiment, SetupError
+from latent_wm_ros.core import Embodiment
 from latent_wm_ros.nn.model_files import read_embodiment
 from latent_wm_ros.safety import Mode
 
@@ -32,7 +30,7 @@ def examine_graph(session: Session, setup: Setup, patience: float = 3.0) -> list
     body = read_embodiment(settings.model)
     arm, cameras = settings.arm_for(body), settings.camera_topics(body)
     heard = [topics.joints(settings.joints), *map(topics.camera, cameras.values())]
-    survey = Survey(session, [_named_well(topic) for topic in heard], settings.use_sim_time)
+    survey = Survey(session, heard, settings.use_sim_time)
     survey.listen(list(setup.nodes), _PERIODS / body.rate, patience)
     return [
         *_check_sensors(survey, body, arm, setup.parameters['robot']),
@@ -59,14 +57,6 @@ def _check_sensors(survey: Survey, body: Embodiment, arm: Arm, robot: Any) -> It
         )
         if not robot.lockstep:  # In lockstep, time waits for the commands.
             yield sensors.check_stamps(name, stream, survey.streams[0], 1 / body.rate)
-
-
-def _named_well(topic: topics.Topic) -> topics.Topic:
-    try:
-        validate_topic_name(topic.name)
-    except InvalidTopicNameException:
-        raise SetupError(f'{topic.name!r} is no topic. Give one like front/image_raw.') from None
-    return topic
 
 
 def _clashes(survey: Survey) -> Iterator[Finding]:
