@@ -1,5 +1,6 @@
 """A whole graph on one thread, around a toy task: slide the tip to the y that a picture shows."""
 
+import gc
 from collections import defaultdict
 
 import pytest
@@ -118,6 +119,8 @@ def namespace():
 
     if not ros_available():
         pytest.skip('ROS 2 is not installed')
+    # Ended sessions keep their DDS participants until collected, and discovery finds only 32.
+    gc.collect()
     with private_graph() as name:
         yield name
 

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from commands import COMMAND, latent_wm
+from commands import COMMAND, latent_wm, node_process, running_setup
 from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.sim import HanoiSimulation
+from processes import wait_until
 
 SEED = 500_000
 
@@ -96,6 +97,20 @@ def test_guard_and_goal_drive_the_nodes_that_run_started(run, namespace, one_mov
 def test_no_node_outlives_run(robot_alone, number):
     robot_alone.process.send_signal(number)
     assert robot_alone.ending()[0] != 0
+
+
+def test_rviz_opens_the_layout_in_the_arms_frame_beside_the_viewer(
+    namespace, tmp_path, monkeypatch
+):
+    (tmp_path / 'rviz2').write_text('#!/bin/sh\necho "$@" > "$0.part" && mv "$0.part" "$0.log"')
+    (tmp_path / 'rviz2').chmod(0o755)
+    monkeypatch.setenv('PATH', str(tmp_path), prepend=os.pathsep)
+    with running_setup('sim', nodes='viewer', rviz=True, namespace=namespace) as process:
+        wait_until((tmp_path / 'rviz2.log').exists)
+        assert node_process(process, 'viewer')
+    _, layout, *rest = (tmp_path / 'rviz2.log').read_text().split()
+    assert Path(layout).is_file()
+    assert rest == ['-f', 'base_link', '--ros-args', '-r', f'__ns:={namespace}']
 
 
 def test_run_names_a_node_that_dies(robot_alone):

@@ -92,7 +92,7 @@ def visit(session):
     from latent_wm_ros.ros.doctor import graph
 
     def visit(lab):
-        lab.start(session)
+        replace(lab).start(session)  # A copy, or the case would keep its node for ever.
         setup = Setup.load('arm').override({'nodes': 'robot', **lab.parameters})
         return graph.examine_graph(session, setup, lab.patience)
 

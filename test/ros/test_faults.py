@@ -14,7 +14,7 @@ from sensor_msgs.msg import Image
 
 from commands import node_process, running_setup
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import HaltedError
+from latent_wm_ros.core import HaltedError, NoProgressError
 from latent_wm_ros.ros import topics
 from latent_wm_ros.ros.conversion import (
     command_message,
@@ -96,6 +96,16 @@ def test_a_killed_planner_loses_its_goal_and_its_successor_takes_the_next(watche
     watcher.send_goal()
     watcher.until_moving()
     assert len({command.goal for command in watcher.sent(0)} - {b''}) == 2
+
+
+def test_a_controller_that_gets_nowhere_ends_its_goal_as_no_progress(namespace):
+    with (
+        running_setup('sim', namespace=namespace, seed=500_000, shadow=True),
+        visiting(namespace) as visitor,
+    ):
+        visitor.client.wait_for_graph(PATIENCE)
+        with pytest.raises(NoProgressError):
+            visitor.client.reach(visitor.goal())
 
 
 class Operator:

@@ -194,7 +194,9 @@ def test_a_plan_of_another_codebook_is_refused(screen):
 
 
 def test_sensor_msgs_py_reads_the_cloud(request):
-    clouds = pytest.importorskip('sensor_msgs_py.point_cloud2', reason='The wheels lack it')
+    clouds = pytest.importorskip(
+        'sensor_msgs_py.point_cloud2', reason='sensor_msgs_py comes only with a full ROS 2 install'
+    )
     screen = request.getfixturevalue('screen')
     np.testing.assert_array_equal(clouds.read_points_numpy(screen.see('Codebook')), screen.cloud())
 
