@@ -87,17 +87,19 @@ def graph(lab, start):
     return made
 
 
-def last_sent(graph):
-    sent = (CommandReport.PASSED, CommandReport.LIMITED)
-    return [read_command(r.command) for r in graph.reports if r.outcome in sent][-1]
+def sent(graph):
+    outcomes = (CommandReport.PASSED, CommandReport.LIMITED)
+    return [read_command(r.command) for r in graph.reports if r.outcome in outcomes]
 
 
 def assert_holds_its_grip(graph, lab):
     """The last thing sent is the guard's own hold, with the toy's grip, and the arm has it."""
     graph.status(lambda status: status.holding)
-    graph.until(lambda: not last_sent(graph).goal)
-    held = last_sent(graph).targets
+    graph.until(lambda: not sent(graph)[-1].goal)
+    held = sent(graph)[-1].targets
     assert held[FINGER] == pytest.approx(0.01)
+    moves = lab.arm.received
+    graph.until(lambda: sum(FINGER not in t.joint_names for t in moves) >= len(sent(graph)))
     graph.until(lambda: lab.arm.positions == pytest.approx(held))
 
 
@@ -122,8 +124,9 @@ def test_nothing_moves_until_it_is_enabled_and_then_only_for_a_new_goal(lab, sta
 def test_shadow_mode_shows_the_commands_and_sends_none(lab, start):
     graph = start(**ON_THE_ARM, shadow=True)
     handle = graph.send_endless_goal()
-    assert {report.outcome for report in graph.reports} == {CommandReport.SHADOWED}
-    assert ARM.state(read_command(graph.reports[0].command).targets)[1] > lab.y
+    shown = next(report for report in graph.reports if report.outcome == CommandReport.SHADOWED)
+    assert ARM.state(read_command(shown.command).targets)[1] > lab.y
+    assert sent(graph) == []
     graph.order('enable')
     assert graph.ending(handle).result.error_code == Result.HALTED
     assert lab.arm.received == []
