@@ -4,7 +4,6 @@ import signal
 import sys
 import traceback
 from importlib import import_module
-from threading import Event
 
 from latent_wm_ros.core import LatentWMError
 
@@ -17,12 +16,12 @@ _SPINS_AT_EXIT = 10
 
 def main(name: str) -> None:
     """Run a node until SIGINT, SIGTERM or SIGHUP."""
-    stop = Event()
+    signals: list[int] = []  # Not an Event, whose lock a second signal's handler would hang on.
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, lambda number, _: signals.append(number))
     try:
         with Session(sys.argv) as session:
-            _run(name, session, stop)
+            _run(name, session, signals)
     except LatentWMError as error:
         print(f'The {name} node cannot run. {error}', file=sys.stderr)
         sys.exit(CANNOT_RUN)
@@ -46,10 +45,10 @@ def _started(name: str, session: Session) -> ManagedNode:
     return node
 
 
-def _run(name: str, session: Session, stop: Event) -> None:
+def _run(name: str, session: Session, signals: list[int]) -> None:
     node = _started(name, session)
     try:
-        session.spin_until(stop.is_set)
+        session.spin_until(lambda: signals)
     finally:
         node.stop()
     for _ in range(_SPINS_AT_EXIT):  # A goal in hand ends with a result, not with silence.
