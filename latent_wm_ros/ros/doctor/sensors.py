@@ -12,11 +12,11 @@ from latent_wm_ros.core import Camera, MismatchError
 from .. import topics
 from ..conversion import read_joints
 from ..images import picture_size
-from ..rigs.cameras import picture_flaw
+from ..rigs.cameras import SLOWEST, picture_flaw
 from .finding import Finding, Level
 from .survey import Stream, Survey, type_name
 
-_SLOW, _TOO_SLOW = 0.9, 2 / 3  # Of the model's rate.
+_SLOW = 0.9  # Of the model's rate.
 _LARGE = 500_000  # Bytes. Fast DDS shares about that much memory by default.
 _SYNCHRONISE = 'Synchronise the machines with chrony or PTP, and give every node one use_sim_time.'
 
@@ -47,7 +47,7 @@ def check_rate(name: str, stream: Stream, wanted: float) -> Finding:
     found = f'It arrives at {rate:.3g} Hz, and the model runs at {wanted:g} Hz.'
     if rate >= _SLOW * wanted:
         return Finding(check, Level.OK, found)
-    return Finding(check, Level.WARN if rate >= _TOO_SLOW * wanted else Level.FAIL, found, fix)
+    return Finding(check, Level.WARN if rate >= SLOWEST * wanted else Level.FAIL, found, fix)
 
 
 def check_picture(camera: Camera, stream: Stream) -> Finding:

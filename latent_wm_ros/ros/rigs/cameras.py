@@ -19,7 +19,7 @@ from ..images import picture_size
 
 _SECONDS_TO_LISTEN = 3.0
 _PICTURES = 4
-_SLOWEST = 2 / 3  # Of the model's rate.
+SLOWEST = 2 / 3  # Of the model's rate.
 
 
 def picture_flaw(topic: str, camera: Camera, picture: Any) -> str:
@@ -42,7 +42,7 @@ def check_cameras(node: Node, cameras: Mapping[str, Camera], rate: float) -> Non
         if flaw := pictures and picture_flaw(topic, cameras[topic], pictures[-1]):
             raise MismatchError(flaw)
         gaps = np.diff([nanoseconds(picture.header) for picture in pictures]) / 1e9
-        if len(gaps) and gaps.min() * rate * _SLOWEST > 1 and not _is_lossy(node, topic):
+        if len(gaps) and gaps.min() * rate * SLOWEST > 1 and not _is_lossy(node, topic):
             raise MismatchError(
                 f'{topic} runs at {1 / gaps.min():.3g} Hz, but the model has the rate '
                 f'{rate:g} Hz. Make the camera at least that fast.'
