@@ -29,9 +29,10 @@ class Camera:
 
 @dataclass(frozen=True)
 class ActionSpace:
-    """Actions run from -1 to 1, and stand for `offset + scale * action` in each channel's unit.
+    """An action stands for `offset + scale * action` in each channel's unit.
 
     An absolute channel is a target for the state channel of its name. The others are steps.
+    A model's actions run from -1 to 1. A recording keeps the numbers that it came with.
     """
 
     kind: str
@@ -39,6 +40,18 @@ class ActionSpace:
     scale: tuple[float, ...]
     offset: tuple[float, ...]
     absolute: tuple[bool, ...]
+
+    @classmethod
+    def targets(cls, channels: tuple[Channel, ...]) -> 'ActionSpace':
+        """Absolute targets, in their own units, for the state channels of the same names."""
+        count = len(channels)
+        return cls('targets', channels, (1.0,) * count, (0.0,) * count, (True,) * count)
+
+    @classmethod
+    def opaque(cls, channels: tuple[Channel, ...]) -> 'ActionSpace':
+        """Numbers that only the robot or benchmark that took them can make sense of."""
+        count = len(channels)
+        return cls('opaque', channels, (1.0,) * count, (0.0,) * count, (False,) * count)
 
     def hold(self, previous: Floats) -> Floats:
         """The actions [..., A] that keep the arm, and its grip, where `previous` sent them."""
