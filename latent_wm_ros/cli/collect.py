@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .options import CountOrDefault, Json, Seed, Sim
+from .options import CountOrDefault, Json, Seed, Sim, Variation
 from .output import report
 
 
@@ -16,6 +16,7 @@ class Collect:
     task: str = 'hanoi'
     """The simulated task."""
     sim: Sim = 'mujoco'
+    variation: Variation = False
     episodes: CountOrDefault = None
     """How many the dataset should hold. By default, what the task needs."""
     seed: Seed = 0
@@ -28,7 +29,7 @@ class Collect:
         from latent_wm_ros.runtime.collect import collect
         from latent_wm_ros.runtime.tasks import task
 
-        chosen = task(self.task, self.sim)
+        chosen = task(self.task, self.sim, self.variation)
         episodes = self.episodes or chosen.episodes
         dataset = collect(chosen, self.out, episodes, self.seed, self.workers)
         frames = sum(map(len, dataset))

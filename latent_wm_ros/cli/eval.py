@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tyro.conf import Positional
 
 from . import routes
-from .options import Count, CountOrDefault, Device, Json, ModelName, Seed, Sim
+from .options import Count, CountOrDefault, Device, Json, ModelName, Seed, Sim, Variation
 from .output import report
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ class Eval:
     task: str = 'hanoi'
     """The simulated task."""
     sim: Sim = 'mujoco'
+    variation: Variation = False
     protocol: str = 'random'
     """How episodes are drawn. `hanoi` has random, tower and disturbed."""
     episodes: Count = 200
@@ -49,7 +50,7 @@ class Eval:
         scores = score(
             evaluate(
                 self.model,
-                task(self.task, self.sim),
+                task(self.task, self.sim, self.variation),
                 self.protocol,
                 seeds,
                 trials,
@@ -57,7 +58,7 @@ class Eval:
                 self.workers,
             )
         )
-        names = ('model', 'task', 'sim', 'protocol', 'seed', 'via', 'real_time')
+        names = ('model', 'task', 'sim', 'variation', 'protocol', 'seed', 'via', 'real_time')
         asked = {name: getattr(self, name) for name in names}
         asked |= {'via': 'ros'} if self.real_time else {}
         report('\n'.join(self._lines(scores)), asked | asdict(scores), self.json)

@@ -31,6 +31,9 @@ Device = Annotated[
     str, arg(metavar='DEVICE', help='cpu, cuda, cuda:N, or auto for CUDA where there is one.')
 ]
 Sim = Annotated[Literal['mujoco', 'gazebo'], arg(help='The simulator.')]
+Variation = Annotated[
+    bool, arg(help='Give each episode its own brightness, tint, light, camera shift and noise.')
+]
 Namespace = Annotated[str, arg(help="The nodes' namespace.")]
 Wait = Annotated[float, arg(help='The seconds to wait for the nodes to come up.')]
 Json = Annotated[bool, arg(help='Print one JSON object in place of the text.')]

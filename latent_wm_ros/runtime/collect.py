@@ -41,7 +41,7 @@ def episode_seed(seed: int, number: int) -> int:
 
 
 def _begin_or_resume(folder: Path, task: Task, embodiment: Embodiment, seed: int) -> Dataset:
-    provenance = {'command': 'collect', 'seed': seed, 'sim': task.sim}
+    provenance = {'command': 'collect', 'seed': seed, 'sim': task.sim, 'variation': task.variation}
     if not MANIFEST.path(folder).exists():
         return Dataset.create(folder, embodiment, task.name, provenance)
     dataset = Dataset.open(folder, allow_empty=True)
@@ -49,7 +49,8 @@ def _begin_or_resume(folder: Path, task: Task, embodiment: Embodiment, seed: int
     if (dataset.task, dataset.provenance, dataset.embodiment) != wanted:
         raise DatasetError(
             f'{folder} holds other data than this play of {task.name} in {task.sim} with seed '
-            f'{seed}. Choose a new or empty folder.'
+            f'{seed}, {"with" if task.variation else "without"} --variation. '
+            f'Choose a new or empty folder.'
         )
     return dataset
 

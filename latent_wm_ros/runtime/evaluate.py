@@ -89,8 +89,8 @@ class DirectTrials:
         self._agent = Agent.load(self._model, self._device)
         from latent_wm_ros.sim import SimulationEnv
 
-        self._simulation = self._task.simulation()
         embodiment = self._agent.model.embodiment
+        self._simulation = self._task.simulation(like=embodiment)
         embodiment.require(self._simulation.embodiment, 'the model', f'the task {self._task.name}')
         self._env = SimulationEnv(self._simulation)
         return self
@@ -154,7 +154,7 @@ def evaluate(
         task.name,
         task.sim,
         protocol,
-        *map(repr, (seeds, trials, device)),
+        *map(repr, (task.variation, seeds, trials, device)),
     )
     outcomes = {outcome.seed: outcome for outcome in map(_from_json, journal.read())}
     with progress(f'Evaluating {protocol}', len(seeds), done=len(outcomes)) as advance:

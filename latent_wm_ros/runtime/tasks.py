@@ -15,12 +15,13 @@ class Task:
 
     Attributes:
         name: What users call it.
-        simulation: Makes the simulation.
+        simulation: Makes the simulation. It takes `like`, the embodiment of a model to suit.
         protocols: What `Simulation.reset` accepts.
         play: Records one episode, from the simulation and a seed.
         episodes: How many to collect.
         encoder: The backbone to train on.
         sim: The engine that it runs in.
+        variation: Whether each episode has its own light, exposure, camera pose and noise.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Task:
     episodes: int
     encoder: str
     sim: str = 'mujoco'
+    variation: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,9 @@ _ALL = [
 TASKS = {task.name: task for task in _ALL}
 
 
-def task(name: str, sim: str = 'mujoco') -> Task:
+def task(name: str, sim: str = 'mujoco', variation: bool = False) -> Task:
     """Look a task up, to run in an engine."""
     if name not in TASKS:
         raise LatentWMError(f'There is no task {name!r}. Choose {", ".join(TASKS)}.')
-    return replace(TASKS[name], simulation=partial(TASKS[name].simulation, sim), sim=sim)
+    simulation = partial(TASKS[name].simulation, sim, variation)
+    return replace(TASKS[name], simulation=simulation, sim=sim, variation=variation)

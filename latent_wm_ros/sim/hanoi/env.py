@@ -17,8 +17,8 @@ class HanoiEnv(SimulationEnv):
 
     simulation: HanoiSimulation
 
-    def __init__(self, render_mode: str | None = None) -> None:
-        super().__init__(HanoiSimulation(), render_mode)
+    def __init__(self, render_mode: str | None = None, variation: bool = False) -> None:
+        super().__init__(HanoiSimulation(variation=variation), render_mode)
 
     def _begin(
         self,

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Camera, Image, Joints
 from latent_wm_ros.sim.rendering import View, mujoco
+from latent_wm_ros.sim.variation import Look
 
 from . import layout, rules, scene
 
@@ -19,14 +20,15 @@ class MujocoWorld:
         self._arm = arm
         self._model = scene.build(arm, camera.height, camera.width)
         self._data = mujoco.MjData(self._model)
-        self._view = View(self._model, camera.name, camera.height, camera.width)
+        self._view = View(self._model, 'front', camera.height, camera.width)
+        self._level = self._model.camera('front').quat.copy()
         fine = scene.build(arm, *layout.FILM_SIZE, fine=True)
         self._film = View(fine, 'film', *layout.FILM_SIZE)
         self._names = list(arm.limits)
         # The fingers are slowed by their drag instead, so that a grip does not wind up.
         self._reach = np.array([joint.speed for joint in arm.chain.joints] + [np.inf] * 2) * period
         self.timestep: float = self._model.opt.timestep
-        self._substeps = round(period / self.timestep / len(_RAMP))
+        self._substeps = max(round(period / self.timestep / len(_RAMP)), 1)
         self._ramp: list[NDArray[np.float64]] = []  # The set points of the steps to come.
         # The arm's joints, with both fingers, come first. Each disk then has a position and a
         # quaternion.
@@ -60,6 +62,12 @@ class MujocoWorld:
         self._disks[disk] = [*centre, 1, 0, 0, 0]
         self._disk_speeds[disk] = 0
         mujoco.mj_forward(self._model, self._data)
+
+    def restage(self, look: Look) -> None:
+        camera = self._model.camera('front')
+        camera.pos, camera.quat = layout.FRONT.position + look.shift, self._level
+        mujoco.mju_quatIntegrate(camera.quat, look.turn, 1)
+        self._model.light_dir[0] = look.sunlight / np.linalg.norm(look.sunlight)
 
     def aim(self, targets: Joints) -> None:
         start = self._data.ctrl.copy()

@@ -27,6 +27,7 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
     """One episode from a random board. Whatever goes wrong in it is kept."""
     rng = np.random.default_rng(seed)
     board = rules.BOARDS[rng.integers(len(rules.BOARDS))]
+    simulation.vary(rng)
     simulation.stage(board, board, rng)
     arm, space = simulation.arm, simulation.embodiment.action_space()
     stepper = Stepper(simulation, arm)

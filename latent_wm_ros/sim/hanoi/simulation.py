@@ -1,6 +1,7 @@
 """Episodes of the puzzle, under each evaluation protocol."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,18 +16,19 @@ from latent_wm_ros.core import (
     Reading,
     Verdict,
 )
+from latent_wm_ros.sim.variation import Look
 
 from . import layout, rules
 from .referee import Referee
 from .world import open_world
 
+RATE, STEP = 5.0, 0.025
+
 _PROTOCOLS = ('random', 'tower', 'disturbed')
 _CAMERA = Camera('front', 96, 128)
-_RATE = 5.0
-_PERIOD = round(1e9 / _RATE)
-_STEP = 0.025
+_PERIOD = round(1e9 / RATE)
 _SLACK = 0.003  # How far off centre a disk is laid, on each axis.
-_FRAMES_PER_MOVE = 50  # The budget: about twice what the scripted player takes.
+_SECONDS_PER_MOVE = 10  # The budget: about twice what the scripted player takes.
 _PAUSE = 16  # About the frames from one disk's release to the next one's grasp.
 _ELBOW_UP = (0, 1.5, 1.2, -1.2, 0, 0, 0)
 _HAND_REACH = 0.085  # An open hand nearer than this to a peg is in the way of its disks.
@@ -37,15 +39,25 @@ class HanoiSimulation:
 
     `random` draws a start and a goal 1 to 15 moves apart. `tower` moves the whole stack to another
     peg. `disturbed` is `tower`, but once, at a random moment, a bystander makes a legal move.
+
+    Args:
+        engine: The simulator.
+        variation: Whether each episode has a look of its own.
+        like: Whose actions, rate and first camera's name and size to take.
     """
 
-    def __init__(self, engine: str = 'mujoco') -> None:
-        self.arm = Arm.load('widowx_ai')
-        self.world = open_world(engine, self.arm, _CAMERA, 1 / _RATE)
-        actions = self.arm.cartesian_steps(_STEP)
-        self.embodiment = Embodiment(
-            self.arm.name, self.arm.joints, (_CAMERA,), STATE, actions, _RATE
-        )
+    def __init__(
+        self, engine: str = 'mujoco', variation: bool = False, like: Embodiment | None = None
+    ) -> None:
+        self.arm = arm = Arm.load('widowx_ai')
+        body = Embodiment(arm.name, arm.joints, (_CAMERA,), STATE, arm.cartesian_steps(STEP), RATE)
+        if like:
+            first = like.cameras[0]
+            camera = replace(first, width=round(first.height * _CAMERA.width / _CAMERA.height))
+            body = replace(body, cameras=(camera,), actions=like.actions, rate=like.rate)
+        self.embodiment, self._variation = body, variation
+        self.world = open_world(engine, arm, body.cameras[0], 1 / body.rate)
+        self._look: Look | None = None
         self._time = 0  # Nanoseconds. It runs on across episodes, so that stamps never go back.
         self._due: tuple[int, int] | None = None  # The moves, then frames, to a disturbance.
         self.stage((0,) * rules.DISKS, (0,) * rules.DISKS, np.random.default_rng(0))
@@ -53,7 +65,7 @@ class HanoiSimulation:
     @property
     def budget(self) -> int:
         """The control periods that this episode may take."""
-        return _FRAMES_PER_MOVE * (self.judge().fewest_moves + 2)
+        return round(_SECONDS_PER_MOVE * self.embodiment.rate * (self.judge().fewest_moves + 2))
 
     def reset(
         self,
@@ -67,13 +79,20 @@ class HanoiSimulation:
         drawn = _draw_boards(protocol, rng)
         first = drawn[0] if start is None else _checked(start)
         last = drawn[1] if goal is None else _checked(goal)
+        self.vary(rng)
         self._arrange(last, self._goal_pose(last, rng), rng)
-        picture = self.world.picture()
+        pictures = self.pictures()
         self.stage(first, last, rng)
         if protocol == 'disturbed':
             moves = max(self.judge().fewest_moves, 1)
             self._due = (int(rng.integers(moves)), int(rng.integers(_PAUSE)))
-        return Goal({_CAMERA.name: picture})
+        return Goal(pictures)
+
+    def vary(self, rng: np.random.Generator) -> None:
+        """Draw the next episode's look, if it has one. The episode's other draws stay the same."""
+        if self._variation:
+            self._look = Look.draw(rng.spawn(1)[0])
+            self.world.restage(self._look)
 
     def stage(self, start: rules.Board, goal: rules.Board, rng: np.random.Generator) -> None:
         """Lay out a board, with the hand somewhere above it."""
@@ -90,7 +109,8 @@ class HanoiSimulation:
 
     def pictures(self) -> Mapping[str, Image]:
         """What the camera sees."""
-        return {_CAMERA.name: self.world.picture()}
+        (camera,), picture = self.embodiment.cameras, self.world.picture()
+        return {camera.name: self._look.expose(picture) if self._look else picture}
 
     def send(self, targets: Joints) -> Joints:
         """Aim the servos."""

@@ -6,6 +6,7 @@ from typing import Protocol
 from latent_wm_ros.arm import Arm, Array
 from latent_wm_ros.core import Camera, Image, Joints
 from latent_wm_ros.core.settings import require_known
+from latent_wm_ros.sim.variation import Look
 
 _ENGINES = {'mujoco': 'mujoco_world:MujocoWorld', 'gazebo': 'gazebo:GazeboWorld'}
 
@@ -36,6 +37,9 @@ class World(Protocol):
 
     def lay(self, disk: int, centre: Array) -> None:
         """Put one disk down, as a person's hand would."""
+
+    def restage(self, look: Look) -> None:
+        """Move the light and the robot's camera, from where the layout has them."""
 
     def aim(self, targets: Joints) -> None:
         """Have the servos head for targets, within their speeds, and settle within a period."""

@@ -6,7 +6,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from latent_wm_ros.arm import Arm, Array
-from latent_wm_ros.core import Camera, Image, Joints
+from latent_wm_ros.core import Camera, Image, Joints, LatentWMError
+from latent_wm_ros.sim.variation import Look
 from latent_wm_ros.sim.hanoi import layout, rules
 
 from . import scene
@@ -73,6 +74,9 @@ class GazeboWorld:
         self._child.call('lay', disk, centre.tolist())
         self._step(1)
         self._ahead += 1
+
+    def restage(self, look: Look) -> None:
+        raise LatentWMError('Gazebo has no --variation. Leave it out, or use --sim mujoco.')
 
     def aim(self, targets: Joints) -> None:
         self._child.call('aim', self._arm.vector(targets).tolist())
