@@ -1,47 +1,30 @@
 """Any pretrained timm model, frozen, as a backbone."""
 
-import threading
 from typing import Any
 
 import timm
-import torch
 from timm.layers.patch_embed import PatchEmbed
-from torch.nn import functional
+from torch import Tensor
 
-from latent_wm_ros.core import Floats, Image, ModelError
+from latent_wm_ros.core import ModelError
+
+from .frozen_network import FrozenNetwork
 
 
-class TimmBackbone:
-    """A transformer's patch tokens, or the cells of a convolutional network's last map.
-
-    Pictures are squeezed to a square, not cropped, so that nothing at the edge is lost.
-    """
+class TimmBackbone(FrozenNetwork):
+    """A transformer's patch tokens, or the cells of a convolutional network's last map."""
 
     def __init__(self, model: str, size: int | None, device: str) -> None:
         config = _pretrained_config(model)
         model = f'{model.partition(".")[0]}.{config.tag}' if config.tag else model
-        self._size = size or config.input_size[-1]
-        self.name = f'timm:{model}@{self._size}'
-        options = {'img_size': self._size} if config.fixed_input_size else {}
-        self._network = _create(model, options).eval().requires_grad_(False).to(device)
-        _require_whole_patches(self._network, model, self._size)
-        self._mean = torch.tensor(config.mean, device=device).view(-1, 1, 1)
-        self._std = torch.tensor(config.std, device=device).view(-1, 1, 1)
-        # One pass already fills every core, and two at once would double the memory.
-        self._one_at_a_time = threading.Lock()
+        size = size or config.input_size[-1]
+        self.name = f'timm:{model}@{size}'
+        network = _create(model, {'img_size': size} if config.fixed_input_size else {})
+        _require_whole_patches(network, model, size)
+        super().__init__(network, size, config.mean, config.std, device)
 
-    @torch.inference_mode()
-    def features(self, images: Image) -> Floats:
-        """Features [B, tokens, dim] of pictures [B, H, W, 3], row by row."""
-        with self._one_at_a_time:
-            pictures = torch.tensor(images.copy(), device=self._mean.device).permute(0, 3, 1, 2)
-            square = functional.interpolate(
-                pictures / 255, (self._size, self._size), mode='bicubic', antialias=True
-            )
-            maps = self._network.forward_features((square - self._mean) / self._std)
-            return self._tokens(maps).contiguous().cpu().numpy()
-
-    def _tokens(self, maps: torch.Tensor) -> torch.Tensor:
+    def _tokens(self, inputs: Tensor) -> Tensor:
+        maps: Tensor = self._network.forward_features(inputs)
         if maps.ndim == 3:
             return maps[:, getattr(self._network, 'num_prefix_tokens', 0) :]
         if getattr(self._network, 'output_fmt', 'NCHW') == 'NHWC':

@@ -10,9 +10,15 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from latent_wm_ros.core import ModelError
+from latent_wm_ros.encoders import frozen_network
 from latent_wm_ros.encoders.backbones import load_backbone
 
 IMAGES = np.random.default_rng(0).integers(256, size=(3, 48, 64, 3), dtype=np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def float32(monkeypatch):
+    monkeypatch.setattr(frozen_network, 'has_bfloat16', lambda device: False)
 
 
 @pytest.fixture
@@ -61,6 +67,17 @@ def test_a_backbone_is_a_fixed_function_that_its_name_rebuilds(name, spelled_out
     assert (features.shape, features.dtype) == ((3, tokens, dim), np.float32)
     alone = load_backbone(backbone.name).features(IMAGES[::-1][:1])
     np.testing.assert_allclose(alone, features[-1:], atol=1e-4)
+
+
+@pytest.mark.usefixtures('no_download')
+@pytest.mark.parametrize('name', ['dinov2@28', 'timm:resnet18@32'])
+def test_bfloat16_gives_nearly_the_same_features(monkeypatch, name):
+    images = np.concatenate([IMAGES] * 7)
+    exact = load_backbone(name).features(images)
+    monkeypatch.setattr(frozen_network, 'has_bfloat16', lambda device: True)
+    fast = load_backbone(name).features(images)
+    assert fast.dtype == np.float32
+    assert 0 < np.linalg.norm(fast - exact) < 0.05 * np.linalg.norm(exact)
 
 
 def test_timm_pictures_are_normalised_as_in_training(no_download):
