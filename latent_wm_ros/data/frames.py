@@ -1,7 +1,8 @@
-"""One camera's frames, as JPEG pictures laid end to end."""
+"""One camera's frames, as JPEG pictures that decode when they are sliced."""
 
 import zlib
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,54 +13,25 @@ from numpy.typing import DTypeLike, NDArray
 from latent_wm_ros.core import DatasetError, Image
 from latent_wm_ros.core.episode import Frames
 
-# Subsampled chroma would smear the colours of objects that are a few pixels wide.
-_JPEG_SETTINGS = (
-    *(cv2.IMWRITE_JPEG_QUALITY, 95),
-    *(cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444),
-    *(cv2.IMWRITE_JPEG_OPTIMIZE, 1),
-)
+from .jpeg import Compressor
 
 
-def compress(frames: Frames) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """The pictures' bytes, and a table [T, 3] of where each starts and stops, and its CRC-32."""
-    pictures = [_compress_one(frames[t]) for t in range(len(frames))]
-    bounds = np.cumsum([0, *map(len, pictures)])
-    checksums = [zlib.crc32(picture.data) for picture in pictures]
-    table = np.column_stack([bounds[:-1], bounds[1:], checksums])
-    return np.concatenate(pictures), table.astype(np.int64)
-
-
-def _compress_one(frame: Image) -> NDArray[np.uint8]:
-    if frame.dtype != np.uint8:
-        raise DatasetError(f'A frame is {frame.dtype}. Convert it to uint8, from 0 to 255.')
-    _, picture = cv2.imencode('.jpg', cv2.cvtColor(frame, cv2.COLOR_RGB2BGR), _JPEG_SETTINGS)
-    return picture.ravel()
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class StoredFrames:
-    """uint8 [T, H, W, 3], indexed like an array. Only the frames asked for are read.
-
-    Attributes:
-        shape: (T, H, W, 3).
-        table: As `compress` gave it.
-        read: Gives the bytes between each pair of offsets [n, 2].
-        source: The file's name, for errors.
-    """
+class JpegFrames(ABC):
+    """uint8 [T, H, W, 3], indexed like an array. Only the frames asked for are decoded."""
 
     shape: tuple[int, ...]
-    table: NDArray[np.int64]
-    read: Callable[[NDArray[np.int64]], list[NDArray[np.uint8]]]
-    source: str
-
     dtype = np.dtype(np.uint8)
     ndim = 4
+
+    @abstractmethod
+    def jpegs(self, times: NDArray[np.int64]) -> list[NDArray[np.uint8]]:
+        """The files of some frames."""
 
     def __len__(self) -> int:
         return self.shape[0]
 
     def __repr__(self) -> str:
-        return f'StoredFrames(shape={self.shape})'
+        return f'{type(self).__name__}(shape={self.shape})'
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.asarray(self[:], dtype)
@@ -77,12 +49,75 @@ class StoredFrames:
 
     def _decode(self, times: NDArray[np.int64]) -> Image:
         frames = np.empty((len(times), *self.shape[1:]), np.uint8)
-        for frame, t, picture in zip(frames, times, self.read(self.table[times, :2]), strict=True):
+        for frame, t, picture in zip(frames, times, self.jpegs(times), strict=True):
+            if (bgr := cv2.imdecode(picture, cv2.IMREAD_COLOR)) is None:
+                raise DatasetError(f'Frame {t} is no JPEG picture. Make the episode again.')
+            frame[:] = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
+        return frames
+
+
+class CompressedFrames(JpegFrames):
+    """Frames in memory, which grow one by one and are stored as they are.
+
+    Args:
+        height: Of every frame.
+        width: Likewise.
+        jpegs: The first frames, as a `Compressor` gave them.
+    """
+
+    def __init__(self, height: int, width: int, jpegs: Iterable[bytes] = ()) -> None:
+        self._compress = Compressor(height, width)
+        self._jpegs = list(jpegs)
+        self.shape = (len(self._jpegs), height, width, 3)
+
+    def append(self, picture: Image | bytes) -> None:
+        """Add an RGB frame, or a JPEG or PNG file. One of another size is a `PictureError`."""
+        self._jpegs.append(self._compress(picture))
+        self.shape = (len(self._jpegs), *self.shape[1:])
+
+    def append_jpeg(self, jpeg: bytes) -> None:
+        """Add a file, unchanged if it is within the budget. A cut one is a `PictureError`."""
+        self.append(bytes(jpeg))
+
+    def jpegs(self, times: NDArray[np.int64]) -> list[NDArray[np.uint8]]:
+        return [np.frombuffer(self._jpegs[t], np.uint8) for t in times]
+
+
+@dataclass(eq=False, repr=False)
+class StoredFrames(JpegFrames):
+    """Frames in a file, laid end to end.
+
+    Attributes:
+        shape: (T, H, W, 3).
+        table: As `compress` gave it.
+        read: Gives the bytes between each pair of offsets [n, 2].
+        source: The file's name, for errors.
+    """
+
+    shape: tuple[int, ...]
+    table: NDArray[np.int64]
+    read: Callable[[NDArray[np.int64]], list[NDArray[np.uint8]]]
+    source: str
+
+    def jpegs(self, times: NDArray[np.int64]) -> list[NDArray[np.uint8]]:
+        pictures = self.read(self.table[times, :2])
+        for t, picture in zip(times, pictures, strict=True):
             # JPEG decoders paint over most damage without a word.
-            intact = zlib.crc32(picture.data) == self.table[t, 2]
-            if not intact or (bgr := cv2.imdecode(picture, cv2.IMREAD_COLOR)) is None:
+            if zlib.crc32(picture.data) != self.table[t, 2]:
                 raise DatasetError(
                     f'Frame {t} of {self.source} is damaged. Copy that file again, or delete it.'
                 )
-            frame[:] = cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB)
-        return frames
+        return pictures
+
+
+def compress(frames: Frames) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """The pictures' bytes, and a table [T, 3] of where each starts and stops, and its CRC-32."""
+    if not isinstance(frames, JpegFrames):
+        _, height, width, _ = frames.shape
+        pixels = (frames[t] for t in range(len(frames)))
+        return compress(CompressedFrames(height, width, map(Compressor(height, width), pixels)))
+    pictures = frames.jpegs(np.arange(len(frames)))
+    bounds = np.cumsum([0, *map(len, pictures)])
+    checksums = [zlib.crc32(picture.data) for picture in pictures]
+    table = np.column_stack([bounds[:-1], bounds[1:], checksums])
+    return np.concatenate(pictures), table.astype(np.int64)

@@ -13,7 +13,8 @@ from cv_bridge import CvBridge
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from latent_wm_ros.ros.images import _ENCODINGS, image_message, read_image
+from latent_wm_ros.core.camera_messages import ENCODINGS
+from latent_wm_ros.ros.images import image_message, read_image
 
 NOISE = np.random.default_rng(0).integers(0, 256, (6, 10, 4), np.uint8)
 OLDER_NAMES = {'uyvy': 'yuv422', 'yuyv': 'yuv422_yuy2'}
@@ -32,9 +33,9 @@ def bridge():
     return bridge
 
 
-@pytest.mark.parametrize('encoding', _ENCODINGS)
+@pytest.mark.parametrize('encoding', ENCODINGS)
 def test_a_raw_picture_reads_the_same(bridge, encoding):
-    depth, _ = _ENCODINGS[encoding]
+    depth, _ = ENCODINGS[encoding]
     data = array('B', NOISE[..., :depth].tobytes())
     message = Image(height=6, width=10, encoding=encoding, step=10 * depth, data=data)
     ours = read_image(message)
