@@ -2,6 +2,7 @@
 
 pixels[:WxH]       the picture itself, shrunk to 32x24 by default; needs no download
 dinov2[@SIZE]      DINOv2-small, at 112 pixels by default
+vjepa2[@SIZE]      V-JEPA 2 ViT-L, at 128 pixels by default; needs the `vjepa2` extra
 timm:NAME[@SIZE]   any pretrained timm model, at its own size by default
 """
 
@@ -14,7 +15,8 @@ import numpy as np
 
 from latent_wm_ros.core import Floats, Image, ModelError
 
-_NAMED = {'dinov2': ('vit_small_patch14_dinov2.lvd142m', 112)}
+_DINOV2 = 'vit_small_patch14_dinov2.lvd142m'
+_SIZES = {'dinov2': 112, 'vjepa2': 128}
 _PIXELS = re.compile(r'pixels(:(?P<width>[1-9]\d{0,2})x(?P<height>[1-9]\d{0,2}))?')
 _NETWORK = re.compile(r'(timm:(?P<timm>[\w.-]+)|(?P<named>\w+))(@(?P<size>[1-9]\d{0,3}))?')
 
@@ -57,12 +59,15 @@ def load_backbone(name: str, device: str = 'cpu') -> Backbone:
     if pixels := _PIXELS.fullmatch(name):
         return Pixels(int(pixels['width']), int(pixels['height'])) if pixels[1] else Pixels()
     network = _NETWORK.fullmatch(name)
-    if not network or not (network['timm'] or network['named'] in _NAMED):
+    if not network or not (network['timm'] or network['named'] in _SIZES):
         raise ModelError(
             f'There is no encoder {name!r}. '
-            f'Choose pixels, pixels:WxH, dinov2, dinov2@SIZE, timm:NAME or timm:NAME@SIZE.'
+            f'Choose pixels[:WxH], dinov2[@SIZE], vjepa2[@SIZE] or timm:NAME[@SIZE].'
         )
     from .timm_backbone import TimmBackbone  # Pixels need neither timm nor torch.
+    from .vjepa2 import VJepa2
 
-    model, size = (network['timm'], None) if network['timm'] else _NAMED[network['named']]
-    return TimmBackbone(model, int(network['size']) if network['size'] else size, str(device))
+    size = int(network['size'] or _SIZES.get(network['named'], 0))
+    if network['named'] == 'vjepa2':
+        return VJepa2(size, str(device))
+    return TimmBackbone(network['timm'] or _DINOV2, size or None, str(device))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from latent_wm_ros.core import ModelError
-from latent_wm_ros.encoders import frozen_network
+from latent_wm_ros.encoders import frozen_network, vjepa2
 from latent_wm_ros.encoders.backbones import load_backbone
 
 IMAGES = np.random.default_rng(0).integers(256, size=(3, 48, 64, 3), dtype=np.uint8)
@@ -117,3 +117,46 @@ def test_a_failed_download_points_to_pixels(monkeypatch):
     monkeypatch.setattr(timm, 'create_model', offline)
     with pytest.raises(ModelError, match=r'could not be fetched.*pixels'):
         load_backbone('dinov2')
+
+
+@pytest.fixture
+def tiny_vjepa2(tmp_path, monkeypatch):
+    """The real architecture, made for 32 pixels, in place of the published weights."""
+    from transformers import VJEPA2Config, VJEPA2Model
+
+    torch.manual_seed(0)
+    sizes = {'hidden_size': 24, 'num_attention_heads': 2, 'num_hidden_layers': 2}
+    sizes |= {f'pred_{name}': size for name, size in sizes.items()}
+    network = VJEPA2Model(VJEPA2Config(crop_size=32, initializer_range=0.2, **sizes)).eval()
+    network.save_pretrained(tmp_path)
+    monkeypatch.setattr(vjepa2, 'REPOSITORY', str(tmp_path))
+    return network
+
+
+@pytest.mark.parametrize('half', [False, True])
+def test_vjepa2_sees_a_picture_as_a_still_clip(tiny_vjepa2, monkeypatch, half):
+    monkeypatch.setattr(frozen_network, 'has_bfloat16', lambda device: half)
+    images = IMAGES[:, :32, :32]
+    inputs = (images / 255 - timm.data.IMAGENET_DEFAULT_MEAN) / timm.data.IMAGENET_DEFAULT_STD
+    clips = torch.tensor(inputs).float().permute(0, 3, 1, 2)[:, None].repeat(1, 2, 1, 1, 1)
+    expected = tiny_vjepa2.get_vision_features(clips).detach()
+    features = load_backbone('vjepa2@32').features(images)
+    np.testing.assert_allclose(features, expected, atol=0.1 if half else 1e-4)
+
+
+def test_vjepa2_tells_rows_from_columns_at_another_size(tiny_vjepa2):
+    backbone = load_backbone('vjepa2')
+    assert (backbone.name, backbone.features(IMAGES).shape) == ('vjepa2@128', (3, 64, 24))
+    assert backbone._network.layer[0].attention.grid_size == 8
+
+
+def test_vjepa2_names_what_it_lacks(monkeypatch, tmp_path):
+    with pytest.raises(ModelError, match='multiple of 16'):
+        load_backbone('vjepa2@100')
+    (tmp_path / 'config.json').write_text('{"model_type": "vjepa2"}')
+    monkeypatch.setattr(vjepa2, 'REPOSITORY', str(tmp_path))
+    with pytest.raises(ModelError, match='could not be fetched'):
+        load_backbone('vjepa2')
+    monkeypatch.setitem(sys.modules, 'transformers', None)
+    with pytest.raises(ModelError, match=r"pip install '.\[vjepa2\]'"):
+        load_backbone('vjepa2')
