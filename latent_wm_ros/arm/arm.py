@@ -8,15 +8,15 @@ from latent_wm_ros.core import ActionSpace, Channel, Floats, Joints, MismatchErr
 from latent_wm_ros.core.settings import require_known
 
 from .body import Body
-from .kinematics import Chain, path_to, rotation_vector
+from .kinematics import Chain, path_to, rotation, rotation_vector
 from .profile import Profile
 from .urdf import Array, Joint, pose, read_urdf
 
-_CARTESIAN_STEPS = 'cartesian_steps'
 _POSITION = tuple(Channel(name, 'm') for name in 'xyz')
 _OPENING = Channel('opening', 'm')
 _DOWN = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])  # The fingers close along the base's y.
 
+CARTESIAN_STEPS = 'cartesian_steps'
 STATE = (*_POSITION, *(Channel(f'turn_{name}', 'rad') for name in 'xyz'), _OPENING)
 """The tip's position, its rotation vector away from pointing down, and the finger opening."""
 
@@ -82,17 +82,13 @@ class Arm:
 
     def state(self, joints: Joints) -> Floats:
         """The channels of `STATE`."""
-        positions = self.vector(joints)
-        tip = self.chain.forward(positions[:-1])
-        opening = (positions[-1] - self._shut) * self.profile.opening_per_finger
-        turn = rotation_vector(tip[:3, :3] @ _DOWN.T)
-        return np.array([*tip[:3, 3], *turn, opening], dtype=np.float32)
+        return self._state(self.vector(joints)).astype(np.float32)
 
     def cartesian_steps(self, step: float) -> ActionSpace:
         """Steps of the downward tip, at most `step` metres on each axis, and an opening."""
         half = self.widest_opening / 2
         return ActionSpace(
-            kind=_CARTESIAN_STEPS,
+            kind=CARTESIAN_STEPS,
             channels=(*_POSITION, _OPENING),
             scale=(step, step, step, half),
             offset=(0.0, 0.0, 0.0, half),
@@ -106,22 +102,35 @@ class Arm:
 
         A step of nothing keeps the `last` targets: a loaded arm would sink by its sag each time.
         """
-        if space.kind != _CARTESIAN_STEPS:
+        if space.kind != CARTESIAN_STEPS:
             raise MismatchError(f'Actions of kind {space.kind!r} cannot drive {self.name}.')
         if not np.isfinite(action).all():
             return dict.fromkeys(self.limits, float('nan'))  # For the guard to refuse.
         command = np.clip(action, -1, 1) * np.array(space.scale) + space.offset
-        joints = joints if last is None or command[:3].any() else last
-        position = self.chain.forward(self.vector(joints)[:-1])[:3, 3] + command[:3]
-        return self.reach(position, command[3], joints)
+        steps = ~np.array(space.absolute)
+        joints = joints if last is None or command[steps].any() else last
+        where = [STATE.index(channel) for channel in space.channels]
+        aim = np.zeros(len(STATE))  # A turn that the actions leave out is none.
+        aim[where] = command + steps * self._state(self.vector(joints))[where]
+        return self.reach(aim[:3], aim[6], joints, aim[3:6])
 
-    def reach(self, position: Array, opening: float, near: Joints) -> Joints:
-        """The joints, near the given ones, that point the tip down at a position [3]."""
+    def reach(
+        self, position: Array, opening: float, near: Joints, turn: Array | None = None
+    ) -> Joints:
+        """The joints, near the given ones, that put the tip at a position [3].
+
+        It points down, or is turned from there by a rotation vector [3].
+        """
         tip = np.eye(4)
-        tip[:3, :3], tip[:3, 3] = _DOWN, position
+        tip[:3, :3], tip[:3, 3] = _DOWN if turn is None else rotation(turn) @ _DOWN, position
         angles = self.chain.inverse(tip, self.vector(near)[:-1])
         finger = self._shut + float(opening) / self.profile.opening_per_finger
         return self.named(np.append(angles, finger))
+
+    def _state(self, positions: Array) -> Array:
+        tip = self.chain.forward(positions[:-1])
+        opening = (positions[-1] - self._shut) * self.profile.opening_per_finger
+        return np.array([*tip[:3, 3], *rotation_vector(tip[:3, :3] @ _DOWN.T), opening])
 
     def _check(self) -> None:
         *joints, finger = self.driven

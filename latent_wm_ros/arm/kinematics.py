@@ -12,9 +12,14 @@ _TOLERANCE = 1e-4  # metres and radians
 _LARGEST_UPDATE = 0.3  # radians; beyond this the Jacobian no longer holds
 
 
-def rotation_vector(rotation: Array) -> Array:
+def rotation_vector(matrix: Array) -> Array:
     """The axis times the angle [3] of a rotation [3, 3]."""
-    return np.asarray(cv2.Rodrigues(rotation)[0][:, 0], dtype=float)
+    return np.asarray(cv2.Rodrigues(matrix)[0][:, 0], dtype=float)
+
+
+def rotation(vector: Array) -> Array:
+    """The reverse of `rotation_vector`."""
+    return np.asarray(cv2.Rodrigues(vector)[0], dtype=float)
 
 
 def path_to(link: str, joints: Iterable[Joint]) -> list[Joint]:

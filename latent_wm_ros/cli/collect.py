@@ -17,8 +17,10 @@ class Collect:
     """The simulated task."""
     sim: Sim = 'mujoco'
     variation: Variation = False
+    bags: bool = False
+    """Write MCAP bags, as of a leader arm: 640x480 at 30 Hz, joint targets, and pauses."""
     episodes: CountOrDefault = None
-    """How many the dataset should hold. By default, what the task needs."""
+    """How many episodes, or bags, the folder should hold. By default, what the task needs."""
     seed: Seed = 0
     """The same seed gives the same episodes."""
     workers: CountOrDefault = None
@@ -30,6 +32,14 @@ class Collect:
         from latent_wm_ros.runtime.tasks import task
 
         chosen = task(self.task, self.sim, self.variation)
+        if self.bags:
+            from latent_wm_ros.runtime.collect_bags import collect_bags
+
+            count = self.episodes or chosen.sittings
+            collect_bags(chosen, self.out, count, self.seed, self.workers)
+            text = f'{self.out} holds {count:,} bags. `latent-wm import` makes a dataset of them.'
+            report(text, {'folder': self.out, 'bags': count}, self.json)
+            return 0
         episodes = self.episodes or chosen.episodes
         dataset = collect(chosen, self.out, episodes, self.seed, self.workers)
         frames = sum(map(len, dataset))

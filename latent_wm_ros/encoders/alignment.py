@@ -15,7 +15,7 @@ import scipy.linalg
 
 from latent_wm_ros.core import Floats, Image
 
-_CELLS = (432, 1728)  # In the grid of each level. A coarser one mistakes the arm for a zoom.
+_CELLS = (768, 3072)  # In the grid of each level. A coarser one mistakes the arm for a zoom.
 _STEPS = 2  # At each level.
 _ROUNDS = 4  # Of finding a level's mean picture, and aligning the play with it.
 _NOISE = 2.0  # Grey levels.

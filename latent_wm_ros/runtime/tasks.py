@@ -1,12 +1,12 @@
 """The simulated tasks, by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
-from latent_wm_ros.core import Episode, LatentWMError, Simulation
+from latent_wm_ros.core import Episode, Joints, LatentWMError, Simulation
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,9 @@ class Task:
         simulation: Makes the simulation. It takes `like`, the embodiment of a model to suit.
         protocols: What `Simulation.reset` accepts.
         play: Records one episode, from the simulation and a seed.
+        teleoperate: Drives one sitting, from the same, and yields each command once it has run.
         episodes: How many to collect.
-        encoder: The backbone to train on.
+        sittings: How many bags to collect.
         sim: The engine that it runs in.
         variation: Whether each episode has its own light, exposure, camera pose and noise.
     """
@@ -28,8 +29,9 @@ class Task:
     simulation: Callable[..., Simulation]
     protocols: tuple[str, ...]
     play: Callable[..., Episode]
+    teleoperate: Callable[..., Iterator[Joints]]
     episodes: int
-    encoder: str
+    sittings: int
     sim: str = 'mujoco'
     variation: bool = False
 
@@ -50,8 +52,9 @@ _ALL = [
         simulation=_Late('hanoi:HanoiSimulation'),
         protocols=('random', 'tower', 'disturbed'),
         play=_Late('hanoi:play'),
+        teleoperate=_Late('hanoi:teleoperate'),
         episodes=1500,
-        encoder='pixels',
+        sittings=150,
     ),
 ]
 TASKS = {task.name: task for task in _ALL}

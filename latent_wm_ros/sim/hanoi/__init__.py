@@ -4,11 +4,12 @@ rules.py         the puzzle, with no physics    referee.py     judges where the 
 layout.py        the table's dimensions         simulation.py  episodes and their protocols
 world.py         what an engine must offer      env.py         the Gymnasium environment
 mujoco_world.py  that, on the model in scene.py play.py        the scripted player
-gazebo/          that, in Gazebo
+gazebo/          that, in Gazebo                teleoperation.py  that, as on a leader arm
 """
 
 from .env import HanoiEnv
 from .play import play
 from .simulation import HanoiSimulation
+from .teleoperation import teleoperate
 
-__all__ = ['HanoiEnv', 'HanoiSimulation', 'play']
+__all__ = ['HanoiEnv', 'HanoiSimulation', 'play', 'teleoperate']

@@ -11,7 +11,7 @@ from latent_wm_ros.sim.stepper import Stepper
 
 from . import layout, rules
 from .referee import pegs_of
-from .simulation import HanoiSimulation
+from .simulation import STEP, HanoiSimulation
 
 MOVES = 3
 
@@ -26,14 +26,12 @@ _OPEN, _SHUT = 1.0, -1.0
 def play(simulation: HanoiSimulation, seed: int) -> Episode:
     """One episode from a random board. Whatever goes wrong in it is kept."""
     rng = np.random.default_rng(seed)
-    board = rules.BOARDS[rng.integers(len(rules.BOARDS))]
-    simulation.vary(rng)
-    simulation.stage(board, board, rng)
+    set_board(simulation, rng)
     arm, space = simulation.arm, simulation.embodiment.action_space()
     stepper = Stepper(simulation, arm)
     readings, views, disks = [simulation.read()], [simulation.pictures()], [simulation.world.disks]
     actions = []
-    for action in islice(_Player(simulation, rng).actions(), _MOST_FRAMES):
+    for action in islice(Player(simulation, rng).actions(MOVES), _MOST_FRAMES):
         stepper.step(arm.targets(space, action, readings[-1].joints))
         actions.append(action)
         readings.append(simulation.read())
@@ -50,17 +48,24 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
     )
 
 
-class _Player:
+def set_board(simulation: HanoiSimulation, rng: np.random.Generator) -> None:
+    """Begin from a random board."""
+    board = rules.BOARDS[rng.integers(len(rules.BOARDS))]
+    simulation.vary(rng)
+    simulation.stage(board, board, rng)
+
+
+class Player:
     """Each method yields the actions of one gesture, and sees their effects as it goes."""
 
     def __init__(self, simulation: HanoiSimulation, rng: np.random.Generator) -> None:
         self._simulation, self._world, self._rng = simulation, simulation.world, rng
-        self._step = simulation.embodiment.action_space().scale[0]
 
-    def actions(self) -> Iterator[Floats]:
-        for _ in range(MOVES):
-            moves = rules.legal_moves(self._simulation.referee.board)
-            move = moves[self._rng.integers(len(moves))]
+    def actions(self, moves: int) -> Iterator[Floats]:
+        """Cartesian steps for some random moves. A disk left out of place ends them."""
+        for _ in range(moves):
+            legal = rules.legal_moves(self._simulation.referee.board)
+            move = legal[self._rng.integers(len(legal))]
             yield from self._pick(move)
             yield from self._place(move)
             if not self._simulation.referee.settled:
@@ -118,7 +123,7 @@ class _Player:
     def _towards(
         self, target: NDArray[np.float64], grip: float, shove: NDArray[np.float64] | float = 0
     ) -> Floats:
-        step = np.clip((target - self._tip()) / self._step, -1, 1)
+        step = np.clip((target - self._tip()) / STEP, -1, 1)
         step += shove + self._rng.normal(0, _NOISE, 3)
         return np.array([*np.clip(step, -1, 1), grip], dtype=np.float32)
 

@@ -22,11 +22,12 @@ from . import layout, rules
 from .referee import Referee
 from .world import open_world
 
-RATE, STEP = 5.0, 0.025
+STEP = 0.025
 
 _PROTOCOLS = ('random', 'tower', 'disturbed')
 _CAMERA = Camera('front', 96, 128)
-_PERIOD = round(1e9 / RATE)
+_RATE = 5.0
+_PERIOD = round(1e9 / _RATE)
 _SLACK = 0.003  # How far off centre a disk is laid, on each axis.
 _SECONDS_PER_MOVE = 10  # The budget: about twice what the scripted player takes.
 _PAUSE = 16  # About the frames from one disk's release to the next one's grasp.
@@ -50,7 +51,8 @@ class HanoiSimulation:
         self, engine: str = 'mujoco', variation: bool = False, like: Embodiment | None = None
     ) -> None:
         self.arm = arm = Arm.load('widowx_ai')
-        body = Embodiment(arm.name, arm.joints, (_CAMERA,), STATE, arm.cartesian_steps(STEP), RATE)
+        actions = arm.cartesian_steps(STEP)
+        body = Embodiment(arm.name, arm.joints, (_CAMERA,), STATE, actions, _RATE)
         if like:
             first = like.cameras[0]
             camera = replace(first, width=round(first.height * _CAMERA.width / _CAMERA.height))
