@@ -19,6 +19,7 @@ from .doctor import Doctor
 from .eval import Eval
 from .goal import Goal
 from .guard import Guard
+from .inspect import Inspect
 from .plan import Plan
 from .run import Run
 from .train import TrainVqwm
@@ -26,6 +27,7 @@ from .train import TrainVqwm
 COMMANDS = {
     'demo': Demo,
     'collect': Collect,
+    'inspect': Inspect,
     'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
     'eval': Eval,
     'plan': Plan,
