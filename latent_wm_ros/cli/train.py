@@ -18,8 +18,14 @@ class TrainVqwm:
     """A new or empty folder for the model."""
     seed: Seed = 0
     """Seeds the weights and the order of the data."""
-    encoder: str | None = None
-    """`pixels[:WxH]`, `dinov2[@SIZE]` or `timm:NAME[@SIZE]`. By default, the task's own."""
+    encoder: str = 'pixels'
+    """`pixels[:WxH]`, `dinov2[@SIZE]`, `vjepa2[@SIZE]` or `timm:NAME[@SIZE]`."""
+    crop: tuple[str, ...] = ()
+    """The part of the picture to use, in pixels: `X,Y,WIDTH,HEIGHT`, or `CAMERA=X,Y,W,H`."""
+    rate: float | None = None
+    """The control rate in hertz, for recorded joint targets. By default, about 5."""
+    arm: str | None = None
+    """The profile of the arm that they are for. By default, the one that the dataset names."""
     preset: Literal['default', 'tiny'] = 'default'
     """`tiny` checks a set-up in seconds, and learns too little to use."""
     device: Device = 'auto'
@@ -28,9 +34,11 @@ class TrainVqwm:
     def run(self) -> int:
         from latent_wm_ros.runtime.train import train_vqwm
 
-        fields = asdict(
-            train_vqwm(self.data, self.out, self.seed, self.encoder, self.preset, self.device)
+        settings = (self.seed, self.encoder, self.preset, self.device)
+        made = train_vqwm(
+            self.data, self.out, *settings, arm=self.arm, rate=self.rate, crops=self.crop
         )
+        fields = asdict(made)
         lines = [f'  {name.replace("_", " ")}: {_brief(value)}' for name, value in fields.items()]
         text = '\n'.join([f'The model is in {self.out}.', *lines])
         report(text, {'model': self.out, **fields}, self.json)

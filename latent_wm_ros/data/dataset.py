@@ -81,10 +81,14 @@ class Dataset:
         return f'Dataset({str(self.folder)!r}, episodes={len(self)})'
 
     @property
+    def digests(self) -> list[str]:
+        """A hash of each episode."""
+        return [read_digest(_episode_path(self.folder, number)) for number in self.numbers]
+
+    @property
     def fingerprint(self) -> str:
         """A hash of the embodiment and the episodes in order, wherever they are stored."""
-        digests = [read_digest(_episode_path(self.folder, number)) for number in self.numbers]
-        return hashlib.sha256(repr((self.embodiment.to_json(), digests)).encode()).hexdigest()
+        return hashlib.sha256(repr((self.embodiment.to_json(), self.digests)).encode()).hexdigest()
 
     def add(self, episode: Episode, number: int | None = None) -> None:
         """Store an episode under a free number, by default the next. Processes may add at once."""

@@ -20,8 +20,11 @@ _STEPS = 2  # At each level.
 _ROUNDS = 4  # Of finding a level's mean picture, and aligning the play with it.
 _NOISE = 2.0  # Grey levels.
 _UNFORESEEN = 0.02  # Of a cell's variance: what a picture may add that none of the sample shows.
-_USUAL = np.array([0.05, 0.05, 0.02, 0.02, 0.3, 0.3, 0.3])  # The size of each unknown, which damps it.
+_USUAL = np.array(
+    [0.05, 0.05, 0.02, 0.02, 0.3, 0.3, 0.3]
+)  # The size of each unknown, which damps it.
 _LARGEST = 2 * _USUAL  # Of one step.
+_CORNERS = np.array([[-0.5, -0.5, 0.5, 0.5], [-0.375, 0.375, -0.375, 0.375], [1, 1, 1, 1]])
 
 
 class Pose(NamedTuple):
@@ -45,6 +48,10 @@ class Pose(NamedTuple):
             cv2.warpAffine(lit, matrix, (width, height), None, flags, cv2.BORDER_REPLICATE)
         )
 
+    def shift_from(self, other: 'Pose') -> float:
+        """The mean distance, in widths, between where two poses put a picture's corners."""
+        return float(np.linalg.norm((self.warp - other.warp) @ _CORNERS, axis=0).mean())
+
     def after(self, step: Floats) -> 'Pose':
         """The pose, once what was left over [7] is taken in."""
         x, y, turn, zoom = step[:4]
@@ -53,7 +60,7 @@ class Pose(NamedTuple):
         return Pose(warp, self.gains * np.exp(step[4:]))
 
 
-_SQUARE = Pose(np.eye(3, dtype=np.float32), np.ones(3, np.float32))
+SQUARE = Pose(np.eye(3, dtype=np.float32), np.ones(3, np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +80,7 @@ class Level:
 
 def align(picture: Image, levels: Sequence[Level]) -> Pose:
     """How a picture differs from the mean."""
-    pose, grid = _SQUARE, _grid(picture, levels[-1].mean.shape)
+    pose, grid = SQUARE, _grid(picture, levels[-1].mean.shape)
     for level in levels:
         pose = level.refine(_grid(grid, level.mean.shape), pose)
     return pose
@@ -85,7 +92,7 @@ def fit_levels(pictures: Sequence[Image]) -> list[Level]:
     scales = np.sqrt(np.minimum(np.array(_CELLS) / (height * width), 1))
     shapes = [(max(round(height * s), 2), max(round(width * s), 2)) for s in scales]
     finest = [_grid(picture, shapes[-1]) for picture in pictures]
-    poses, levels = [_SQUARE] * len(pictures), []
+    poses, levels = [SQUARE] * len(pictures), []
     for shape in shapes:
         grids = [_grid(picture, shape) for picture in finest]
         for _ in range(_ROUNDS):
@@ -104,7 +111,9 @@ def _grid(picture: Image | Floats, shape: Sequence[int]) -> Floats:
 def _level(grids: Floats) -> Level:
     mean = grids.mean(0)
     slopes = _slopes(mean)
-    spread = (grids[::2] - grids[1::2]).reshape(len(grids) // 2, -1).astype(float) / len(grids) ** 0.5
+    spread = (grids[::2] - grids[1::2]).reshape(len(grids) // 2, -1).astype(float) / len(
+        grids
+    ) ** 0.5
     doubt = _NOISE**2 + _UNFORESEEN * np.square(spread).sum(0)
     # Woodbury's identity, since there are fewer pictures than cells.
     gram = (spread / doubt) @ spread.T + np.eye(len(spread))

@@ -1,4 +1,4 @@
-"""The encoder: a frozen backbone, a projection onto the scene, and the arm's state."""
+"""The encoder: what the cameras see, its projection onto the scene, and the arm's state."""
 
 import hashlib
 from collections.abc import Mapping
@@ -25,8 +25,8 @@ from latent_wm_ros.core import (
 from latent_wm_ros.nn.model_files import Part
 from latent_wm_ros.nn.timeline import Timeline
 
-from .backbones import Backbone, load_backbone
 from .scene import SceneProjection, train_projection
+from .sight import Sight
 from .slow_features import fit_slow_features, in_chunks
 
 _SMALLEST_STEP = {'m': 0.001, 'rad': 0.05}  # Floors, for channels that hardly move.
@@ -37,14 +37,12 @@ class ProjectionEncoder:
     """Latents are [1, D]: the scene, then the arm. A typical frame moves the arm by one unit.
 
     Attributes:
-        backbone: Gives the features.
-        cameras: Whose features are laid side by side.
+        sight: Gives the features.
         projection: From those features to the scene.
         state_step: [S], one latent unit in each state channel's own unit.
     """
 
-    backbone: Backbone
-    cameras: tuple[str, ...]
+    sight: Sight
     projection: SceneProjection
     state_step: Floats
 
@@ -53,7 +51,7 @@ class ProjectionEncoder:
     @cached_property
     def identity(self) -> str:
         weights = b''.join(x.tobytes() for _, x in sorted(self.to_part().tensors.items()))
-        return f'{self.backbone.name}#{hashlib.sha256(weights).hexdigest()[:12]}'
+        return f'{self.sight.backbone.name}#{hashlib.sha256(weights).hexdigest()[:12]}'
 
     def reset(self) -> None:
         """It keeps no history."""
@@ -85,30 +83,35 @@ class ProjectionEncoder:
         scenes = torch.cat([self.projection(x) for x in in_chunks(features, state.device)])
         return torch.cat([scenes, state / state.new_tensor(self.state_step)], dim=1)
 
+    def features(self, images: Mapping[str, Image]) -> Floats:
+        """The features [F] of one picture from each camera."""
+        pictures = {name: _picture(images, name)[None] for name in self.sight.viewpoints}
+        return np.asarray(self.sight.features(self.sight.steady(pictures))[0])
+
     def to_part(self) -> Part:
         """What a model file holds."""
-        part = self.projection.to_part()
-        config = {'backbone': self.backbone.name, 'cameras': self.cameras, 'sizes': part.config}
-        return Part(self.kind, config, {**part.tensors, 'state_step': self.state_step})
+        sight, projection = self.sight.to_part(), self.projection.to_part()
+        weights = {f'projection/{name}': x for name, x in projection.tensors.items()}
+        return Part(
+            self.kind,
+            {**sight.config, 'sizes': projection.config},
+            {**sight.tensors, **weights, 'state_step': self.state_step},
+        )
 
     @classmethod
     def from_part(cls, part: Part, device: torch.device) -> 'ProjectionEncoder':
         """Rebuild it on a device."""
-        weights = dict(part.tensors)
-        state_step = weights.pop('state_step')
-        projection = SceneProjection.from_part(
-            Part(part.kind, part.config['sizes'], weights), device
-        )
-        backbone = load_backbone(part.config['backbone'], str(device))
-        return cls(backbone, tuple(part.config['cameras']), projection, state_step)
+        groups = {name.partition('/')[::2]: x for name, x in part.tensors.items()}
+        weights = {name: x for (group, name), x in groups.items() if group == 'projection'}
+        projection = SceneProjection.from_part(Part('', part.config['sizes'], weights), device)
+        return cls(Sight.from_part(part, str(device)), projection, part.tensors['state_step'])
 
     def _features(self, images: Mapping[str, Image]) -> Tensor:
-        views = [self.backbone.features(_picture(images, name)[None]) for name in self.cameras]
-        return torch.from_numpy(np.concatenate(views, axis=None)[None]).to(self.projection.device)
+        return torch.from_numpy(self.features(images)[None]).to(self.projection.device)
 
 
 def fit_encoder(
-    backbone: Backbone,
+    sight: Sight,
     embodiment: Embodiment,
     features: NDArray[Any],
     warp_effects: Tensor,
@@ -119,9 +122,8 @@ def fit_encoder(
     """Fit on a dataset's features [N, F], what `warp` adds to some [M, F], and states [N, S]."""
     step = _state_step(embodiment, state, timeline)
     slow = fit_slow_features(features, warp_effects, state / step, timeline)
-    cameras = tuple(camera.name for camera in embodiment.cameras)
     projection = train_projection(slow, timeline, steps)
-    return ProjectionEncoder(backbone, cameras, projection, step.cpu().numpy())
+    return ProjectionEncoder(sight, projection, step.cpu().numpy())
 
 
 def _joined(scene: Tensor, arm: Floats) -> Latent:

@@ -1,4 +1,4 @@
-"""A backbone's features of a whole dataset, computed once and kept in the user's cache."""
+"""The features of all of a model's takes, computed once and kept in the user's cache."""
 
 import hashlib
 import re
@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from latent_wm_ros.core import DatasetError, Episode
 from latent_wm_ros.core.atomic import sync
 from latent_wm_ros.core.progress import progress
-from latent_wm_ros.data import Dataset
-from latent_wm_ros.encoders.backbones import Backbone
+from latent_wm_ros.encoders.sight import Sight
 
 from . import feature_cache
+from .takes import Takes
 from .workers import core_count
 
 Rows = NDArray[np.float16]
@@ -27,25 +27,26 @@ _BATCH = 40
 _MOST_THREADS = 8
 
 
-def dataset_features(dataset: Dataset, backbone: Backbone) -> Rows:
+def take_features(takes: Takes, sight: Sight) -> Rows:
     """A read-only memory map [N, F] of every frame in order, with the cameras side by side."""
-    starts = np.cumsum([0, *map(len, dataset)])
-    shape = (int(starts[-1]), _encode(dataset, backbone, dataset[0], slice(1)).shape[1])
+    episodes = list(takes.episodes.values())
+    starts = np.cumsum([0, *map(len, episodes)])
+    shape = (int(starts[-1]), _encode(sight, episodes[0], slice(1)).shape[1])
     row_bytes = shape[1] * np.dtype(np.float16).itemsize
-    path = feature_cache.folder() / _file_name(dataset, backbone)
+    path = feature_cache.folder() / _file_name(takes, sight)
     with FileLock(feature_cache.lock_of(path)):
         if _size(path) != shape[0] * row_bytes:
             draft = path.with_suffix('.partial')
             _make_room(shape[0] * row_bytes - _size(draft))
-            _fill(draft, dataset, backbone, starts, row_bytes)
+            _fill(draft, episodes, sight, starts, row_bytes)
             draft.replace(path)
         path.touch()  # The cache drops what was used longest ago.
         return np.memmap(path, np.float16, 'r', shape=shape)
 
 
-def _file_name(dataset: Dataset, backbone: Backbone) -> str:
-    key = hashlib.sha256(f'{backbone.name} {dataset.fingerprint}'.encode()).hexdigest()
-    return re.sub(r'\W', '_', backbone.name) + f'-{key[:24]}.float16'
+def _file_name(takes: Takes, sight: Sight) -> str:
+    key = hashlib.sha256(f'{sight.identity} {takes.fingerprint}'.encode()).hexdigest()
+    return re.sub(r'\W', '_', sight.backbone.name) + f'-{key[:24]}.float16'
 
 
 def _size(path: Path) -> int:
@@ -64,34 +65,33 @@ def _make_room(needed: int) -> None:
 
 
 def _fill(
-    draft: Path, dataset: Dataset, backbone: Backbone, starts: NDArray[np.int64], row_bytes: int
+    draft: Path, takes: list[Episode], sight: Sight, starts: NDArray[np.int64], row_bytes: int
 ) -> None:
     """Append what a draft lacks. Its length is the only record of how far it has come."""
     first = int(np.searchsorted(starts, _size(draft) // row_bytes, side='right')) - 1
     done, total = int(starts[first]), int(starts[-1])
     with draft.open('ab') as file, progress('Encoding frames', total, done) as advance:
         file.truncate(done * row_bytes)
-        for rows in _batches(dataset, backbone, first):
+        for rows in _batches(takes[first:], sight):
             file.write(rows.data)
             advance(len(rows))
     sync(draft)
 
 
-def _batches(dataset: Dataset, backbone: Backbone, first: int) -> Iterator[Rows]:
-    """Rows in order from an episode on, with only a few batches in memory at a time."""
+def _batches(takes: list[Episode], sight: Sight) -> Iterator[Rows]:
+    """Rows in order, with only a few batches in memory at a time."""
     threads = min(core_count(), _MOST_THREADS)
     ahead: deque[Future[Rows]] = deque()
     with ThreadPoolExecutor(threads) as pool:
-        for episode in (dataset[index] for index in range(first, len(dataset))):
-            for t in range(0, len(episode), _BATCH):
+        for take in takes:
+            for t in range(0, len(take), _BATCH):
                 frames = slice(t, t + _BATCH)
-                ahead.append(pool.submit(_encode, dataset, backbone, episode, frames))
+                ahead.append(pool.submit(_encode, sight, take, frames))
                 if len(ahead) > 2 * threads:
                     yield ahead.popleft().result()
         yield from (batch.result() for batch in ahead)
 
 
-def _encode(dataset: Dataset, backbone: Backbone, episode: Episode, frames: slice) -> Rows:
-    cameras = dataset.embodiment.cameras
-    views = [backbone.features(episode.images[camera.name][frames]) for camera in cameras]
-    return np.concatenate([view.reshape(len(view), -1) for view in views], 1, dtype=np.float16)
+def _encode(sight: Sight, take: Episode, frames: slice) -> Rows:
+    steady = sight.steady({name: camera[frames] for name, camera in take.images.items()})
+    return sight.features(steady).astype(np.float16)

@@ -45,7 +45,7 @@ class Stages:
             stage = StoredModel(model.embodiment, {role: make().to_part()}, model.provenance)
             write_model(folder, stage)
         stored = read_model(folder)
-        if stored.provenance != model.provenance:
+        if (stored.provenance, stored.embodiment) != (model.provenance, model.embodiment):
             raise ModelError(
                 f'{self._folder} is from a run with other data or settings. '
                 f'Repeat that command to finish it, delete it, or choose another folder.'
@@ -54,7 +54,8 @@ class Stages:
         built: _S = build_part(model.parts[role], self._device)
         return built
 
-    def finish(self) -> None:
-        """Write the model, and remove the stages."""
+    def finish(self, **others: Part) -> None:
+        """Write the model, with any parts that took no work, and remove the stages."""
+        self._model.parts.update(others)
         write_model(self._out, self._model)
         shutil.rmtree(self._folder)

@@ -1,15 +1,19 @@
 """From a dataset of play to a VQ-WM model."""
 
 import time
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from latent_wm_ros.core import DatasetError
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Backbone, load_backbone
+from latent_wm_ros.encoders.crops import Crop, parse_crops
 from latent_wm_ros.encoders.projection import ProjectionEncoder, fit_encoder
+from latent_wm_ros.encoders.sight import Sight
 from latent_wm_ros.methods.vqwm.album import Album
 from latent_wm_ros.methods.vqwm.atlas import Atlas, chart
 from latent_wm_ros.methods.vqwm.config import PRESETS, Config
@@ -20,20 +24,22 @@ from latent_wm_ros.methods.vqwm.predictor import train_predictor
 from latent_wm_ros.nn.devices import choose_device
 from latent_wm_ros.nn.model_files import refuse_overwrite
 
-from .features import dataset_features
+from .features import take_features
 from .footage import Footage
 from .stages import Stages
-from .tasks import TASKS
+from .takes import Takes
 
-_GENERAL_ENCODER = 'dinov2'
+_FEWEST_TAKES, _FEWEST_STEPS = 2, 300
 
 
 @dataclass(frozen=True)
 class TrainingReport:
-    """What a run made. `coverage` is the share of frames that have a code."""
+    """What a run made. `frames` are those learned from, and `coverage` the share with a code."""
 
     episodes: int
     frames: int
+    rate: float
+    actions: str
     encoder: str
     codes: int
     edges: int
@@ -45,26 +51,35 @@ def train_vqwm(
     data: Path,
     out: Path,
     seed: int = 0,
-    encoder: str | None = None,
+    encoder: str = 'pixels',
     preset: str = 'default',
     device: str = 'auto',
+    *,
+    arm: str | None = None,
+    rate: float | None = None,
+    crops: Sequence[str] = (),
 ) -> TrainingReport:
     """Train into a new or empty folder. The same call resumes after a kill."""
     began = time.monotonic()
     refuse_overwrite(out)
     dataset, config, where = Dataset.open(data), PRESETS[preset], choose_device(device)
-    footage = Footage(dataset, where)
-    backbone = load_backbone(encoder or _default_encoder(dataset), str(where))
+    windows = parse_crops(crops, dataset.embodiment.cameras)
+    takes, _ = Takes.of(dataset, arm, rate).hold_out()
+    _require_enough(takes, dataset)
+    footage, backbone = Footage(takes, where), load_backbone(encoder, str(where))
     provenance = {'method': 'vqwm', 'seed': seed, 'dataset': dataset.fingerprint}
-    provenance |= {'encoder': backbone.name, **asdict(config)}
-    stages = Stages(out, dataset.embodiment, provenance, where)
+    provenance |= {'encoder': backbone.name, 'crops': list(crops), **asdict(config)}
+    stages = Stages(out, takes.embodiment, provenance, where)
 
     with torch.random.fork_rng(devices=[]):
-        atlas = _train_parts(stages, dataset, footage, backbone, config)
-    stages.finish()
+        made = stages.run('encoder', lambda: _encoder(takes, footage, backbone, windows, config))
+        atlas = _train_planning(stages, takes, footage, made, config)
+    stages.finish(takes=takes.to_part())
     return TrainingReport(
         episodes=len(dataset),
         frames=len(footage.timeline),
+        rate=takes.embodiment.rate,
+        actions=takes.embodiment.action_space().kind,
         encoder=backbone.name,
         codes=len(atlas.codes),
         edges=len(atlas.edges),
@@ -73,30 +88,36 @@ def train_vqwm(
     )
 
 
-def _train_parts(
-    stages: Stages, dataset: Dataset, footage: Footage, backbone: Backbone, config: Config
+def _require_enough(takes: Takes, dataset: Dataset) -> None:
+    steps = sum(len(take) - 1 for take in takes.episodes.values())
+    if len(takes.episodes) < _FEWEST_TAKES or steps < _FEWEST_STEPS:
+        raise DatasetError(
+            f'{dataset.folder} is too small to learn from: without its pauses and what is held '
+            f'out, it has {steps} steps at {takes.embodiment.rate:g} Hz. Record much more play.'
+        )
+
+
+def _encoder(
+    takes: Takes, footage: Footage, backbone: Backbone, crops: Mapping[str, Crop], config: Config
+) -> ProjectionEncoder:
+    sight = Sight.fit(backbone, footage.pairs(), crops)
+    features = take_features(takes, sight)
+    warps = footage.warp_effects(sight, features, np.random.default_rng(torch.initial_seed()))
+    state, timeline, steps = footage.state, footage.timeline, config.encoder_steps
+    return fit_encoder(sight, takes.embodiment, features, warps, state, timeline, steps)
+
+
+def _train_planning(
+    stages: Stages, takes: Takes, footage: Footage, encoder: ProjectionEncoder, config: Config
 ) -> Atlas:
-    features, state, timeline = (
-        dataset_features(dataset, backbone),
-        footage.state,
-        footage.timeline,
-    )
-
-    def make_encoder() -> ProjectionEncoder:
-        warps = footage.warp_effects(backbone, np.random.default_rng(torch.initial_seed()))
-        steps = config.encoder_steps
-        return fit_encoder(backbone, dataset.embodiment, features, warps, state, timeline, steps)
-
-    latents = stages.run('encoder', make_encoder).encode_all(features, state)
+    latents = encoder.encode_all(take_features(takes, encoder.sight), footage.state)
     stages.seed('play')
-    play = Play(latents, footage.actions, footage.holds, timeline, config)
+    play = Play(latents, footage.actions, footage.holds, footage.timeline, config)
     controller = stages.run('controller', lambda: train_controller(play, config))
     predictor = stages.run('predictor', lambda: train_predictor(play, controller, config))
     passage = FirstPassage(controller, predictor, play.tolerance, play.horizon)
     atlas = stages.run('atlas', lambda: chart(play, passage, config))
-    stages.run('album', lambda: Album.of(footage.pictures(f)[0] for f in atlas.frames.tolist()))
+    camera, view = next(iter(encoder.sight.viewpoints.items()))
+    pictures = (view.steady(footage.picture(camera, t)) for t in atlas.frames.tolist())
+    stages.run('album', lambda: Album.of(pictures))
     return atlas
-
-
-def _default_encoder(dataset: Dataset) -> str:
-    return TASKS[dataset.task].encoder if dataset.task in TASKS else _GENERAL_ENCODER

@@ -10,17 +10,17 @@ import toys
 from latent_wm_ros.core import DatasetError
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Pixels
+from latent_wm_ros.encoders.sight import Sight
 from latent_wm_ros.runtime import feature_cache
-from latent_wm_ros.runtime.features import dataset_features
 from processes import running, wait_until
-from toy_jobs import CountingPixels
+from toy_jobs import CountingPixels, dataset_features
 
 pytestmark = pytest.mark.usefixtures('cache')
 
 
 @pytest.fixture
 def dataset(tmp_path):
-    return toys.dataset(tmp_path / 'play', lengths=(5, 90, 1, 4))
+    return toys.dataset(tmp_path / 'play', lengths=(5, 90, 2, 4))
 
 
 def frame_by_frame(dataset, backbone):
@@ -47,7 +47,7 @@ def test_the_cache_serves_the_same_content_anywhere(dataset, tmp_path):
 
 def test_other_episodes_or_another_backbone_miss_the_cache(dataset, tmp_path):
     dataset_features(dataset, Pixels(4, 2))
-    same_size = toys.dataset(tmp_path / 'other', lengths=(90, 5, 1, 4))
+    same_size = toys.dataset(tmp_path / 'other', lengths=(90, 5, 2, 4))
     for data, backbone in [(same_size, Pixels(4, 2)), (dataset, Pixels(2, 4))]:
         features = dataset_features(data, backbone)
         np.testing.assert_array_equal(features, frame_by_frame(data, backbone))
@@ -93,3 +93,24 @@ def test_a_full_disk_is_refused_before_the_work(dataset, monkeypatch):
     monkeypatch.setattr(shutil, 'disk_usage', lambda _: SimpleNamespace(free=1000))
     with pytest.raises(DatasetError, match='GB free'):
         dataset_features(dataset, Pixels())
+
+
+class Wide:
+    """Tokens of 24 numbers, of which only a few directions ever change."""
+
+    name = 'wide'
+    mixing = np.linalg.qr(np.random.default_rng(0).normal(size=(24, 3)))[0].T.astype(np.float32)
+
+    def features(self, images):
+        return Pixels(32, 24).features(images) @ self.mixing + 7
+
+
+def test_long_tokens_are_shortened_to_what_changes():
+    pictures = {'front': toys.frames(0, 20, toys.EMBODIMENT.cameras[1])}
+    sight = Sight.fit(Wide(), pictures, {})
+    steady = sight.steady(pictures)
+    short, long = sight.features(steady), Wide().features(steady[0]).reshape(20, -1)
+    assert short.shape[1] <= 4096 < long.shape[1]
+    np.testing.assert_allclose(
+        *(np.linalg.norm(x - x[0], axis=1) for x in (short, long)), 1e-2, 1e-3
+    )

@@ -7,12 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from unittest import mock
 
+import numpy as np
+
 import toys
 from latent_wm_ros.core import DatasetError, Status, Verdict
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Pixels
+from latent_wm_ros.encoders.crops import WHOLE
+from latent_wm_ros.encoders.sight import Sight
+from latent_wm_ros.encoders.viewpoint import Viewpoint
 from latent_wm_ros.runtime import journal
 from latent_wm_ros.runtime.evaluate import Outcome, evaluate
+from latent_wm_ros.runtime.features import take_features
+from latent_wm_ros.runtime.takes import Takes
 from latent_wm_ros.runtime.tasks import task
 
 
@@ -34,6 +41,13 @@ def _obey(order):
 def obedient():
     """A worker that dies, refuses, or reads an environment variable."""
     yield _obey
+
+
+def dataset_features(dataset, backbone):
+    """With no steadying, so that they are the backbone's own."""
+    cameras = dataset.embodiment.cameras
+    views = {c.name: Viewpoint(WHOLE, np.zeros((c.height, c.width, 3), np.uint8)) for c in cameras}
+    return take_features(Takes.of(dataset), Sight(backbone, views, np.eye(3, dtype=np.float32)))
 
 
 class CountingPixels:

@@ -7,8 +7,8 @@ import numpy as np
 
 from latent_wm_ros.arm import Arm, Array
 from latent_wm_ros.core import Camera, Image, Joints, LatentWMError
-from latent_wm_ros.sim.variation import Look
 from latent_wm_ros.sim.hanoi import layout, rules
+from latent_wm_ros.sim.variation import Look
 
 from . import scene
 from .child import Child
