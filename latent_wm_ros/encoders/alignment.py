@@ -1,8 +1,8 @@
 """Finds how a picture is shifted and lit, against the mean picture of some play.
 
-Gauss-Newton steps, from coarse to fine, on a shift, a turn, a zoom and a gain for each colour. Each
-step is generalized least squares under the covariance of pictures within an episode, so what play changes,
-such as the arm and the objects, has no say.
+Gauss-Newton steps, from coarse to fine, on a shift, a turn, a zoom and a gain for each colour.
+Each step is generalized least squares under the covariance of pictures within an episode, so what
+play changes, such as the arm and the objects, has no say.
 """
 
 from collections.abc import Sequence

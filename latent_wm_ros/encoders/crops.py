@@ -45,6 +45,6 @@ def _parse(text: str, camera: Camera) -> Crop:
         if crop.max() <= 1 and min(width, height) >= _SMALLEST:
             return tuple(crop.tolist())
     raise SetupError(
-        f'{text!r} is no crop of {camera.name}. Give X,Y,WIDTH,HEIGHT in pixels from the top left, '
-        f'within {camera.width}x{camera.height} and at least {_SMALLEST} across.'
+        f'{text!r} is no crop of {camera.name}. Give X,Y,WIDTH,HEIGHT in pixels from the top '
+        f'left, within {camera.width}x{camera.height} and at least {_SMALLEST} across.'
     )

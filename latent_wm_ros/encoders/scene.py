@@ -16,7 +16,7 @@ MARGIN = 1.5
 SAME_SCENE = MARGIN / 3
 
 _BATCH = 384
-_PUSH = 0.25  # Against a pull of 1. Much more would split a scene by what is incidental to it.
+_PUSH = 0.14  # Against a pull of 1. More would split a scene by what is incidental to it.
 _NEXT_FRAME_SHARE = 0.3
 _LANDMARKS, _LANDMARK_DIMS = 4096, 32
 

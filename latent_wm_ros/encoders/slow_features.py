@@ -26,7 +26,8 @@ _COMPONENTS, _KEPT, _LINKING = 512, 128, 20
 _SAMPLE = 8192  # Frames enough for the components, and for anchors to link episodes by.
 _PAIRS = 40_000
 _RIDGE = 3e-6  # Of the total variance: keeps faint directions from being amplified.
-_HOPS = 6
+_HOPS = (10, 60)  # Of each pass's walks. Short ones stay among frames that are lit alike.
+_STILL, _FREE_HOPS = 3, 3  # The steps of a still stretch, and the hops that may leave one.
 _WARP = 0.012  # Of the picture's width.
 
 
@@ -82,12 +83,12 @@ def fit_slow_features(
 
     nuisance = _moment(x[t + 1] - x[t]) + bending + looks + ridge
     basis = _quietest(nuisance, total)
-    links = _same_scene(x @ (basis * _weights(basis, nuisance))[:, :_LINKING], timeline)
+    links = _same_scene(x @ (basis * _weights(basis, nuisance))[:, :_LINKING], timeline, _HOPS[0])
 
     nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + 0.05 * bending + ridge
     basis = _quietest(nuisance + 0.1 * looks, total)
     weights = _weights(basis, nuisance + looks)
-    links = _same_scene(x @ (basis * weights)[:, :_LINKING], timeline)
+    links = _same_scene(x @ (basis * weights)[:, :_LINKING], timeline, _HOPS[1])
     return SlowFeatures(mean, components @ basis, weights, x @ basis, warps @ basis, links)
 
 
@@ -121,14 +122,19 @@ def _arm_looks(x: Tensor, arm: Tensor, t: Tensor) -> Tensor:
     return covariance
 
 
-def _same_scene(scenes: Tensor, timeline: Timeline) -> Tensor:
-    """Walk from each frame, along still stretches and across to look-alikes in other episodes."""
+def _same_scene(scenes: Tensor, timeline: Timeline, hops: int) -> Tensor:
+    """Walk from each frame, along still stretches and across to look-alikes in other episodes.
+
+    A long walk keeps to the still stretches, or it would creep from scene to scene.
+    """
     change = timeline.step_lengths(scenes)
     stretches = timeline.cut(timeline.continued[change > change.mean() / 2])
     alike = nearest_elsewhere(scenes, timeline.run, k=6, anchors=2 * _SAMPLE)
     frames = timeline.frames[:, None].repeat(1, 2)
-    for _ in range(_HOPS):
-        frames = alike[stretches.anywhere(frames), torch.randint_like(frames, alike.shape[1])]
+    still = stretches.last - stretches.first >= _STILL
+    for hop in range(hops):
+        onward = alike[stretches.anywhere(frames), torch.randint_like(frames, alike.shape[1])]
+        frames = torch.where(still[onward] & still[frames] | (hop < _FREE_HOPS), onward, frames)
     return frames
 
 

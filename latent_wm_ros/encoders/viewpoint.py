@@ -78,7 +78,7 @@ class Viewpoint:
         return Drift(shift, self.allowed, moved=shift > self.allowed or unlike)
 
     def overlay(self, picture: Image) -> Image:
-        """The play's view over a picture: grey where they agree, and green or magenta elsewhere."""
+        """The play's view over a picture: grey where they agree, and else green or magenta."""
         then, now = (
             cv2.cvtColor(x, cv2.COLOR_RGB2GRAY) for x in (self.mean, self._framed(picture))
         )

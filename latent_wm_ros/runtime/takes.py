@@ -167,16 +167,15 @@ class _Recording:
     arm: Arm | None
 
     def steps(self, episode: Episode, times: Times) -> tuple[Floats, Floats]:
-        """The states [n, S] at some frames, and the target [n - 1, S] that led to each next one."""
-        assert episode.actions is not None
-        body = self.motion.embodiment
+        """The states [n, S] at some frames, and the targets [n - 1, S] that led between them."""
+        body, commands = self.motion.embodiment, np.asarray(episode.actions)
         names = [channel.name for channel in body.state]
         commanded = [names.index(channel.name) for channel in body.action_space().channels]
         lag = max(round((self.motion.lag or 0) * body.rate), 0)
 
         def targets(rows: Times) -> Floats:
             joints = episode.state[times[1:]]  # What no command names is taken as it was measured.
-            joints[:, commanded] = episode.actions[rows]
+            joints[:, commanded] = commands[rows]
             return self._states(joints)
 
         aims = targets(np.maximum(times[1:] - 1 - lag, 0))
