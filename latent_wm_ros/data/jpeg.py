@@ -1,5 +1,8 @@
 """Frames as JPEG pictures within a budget of bytes."""
 
+from contextlib import suppress
+
+import av
 import cv2
 import numpy as np
 
@@ -39,10 +42,11 @@ class Compressor:
         if not isinstance(picture, bytes):
             return self._encode(picture)
         self._require_size(*file_size(picture))
-        if not picture.startswith(JPEG_START) or len(picture) > self.budget:
-            return self._encode(decode(picture))
-        decode(picture, cv2.IMREAD_REDUCED_COLOR_8)  # The quickest proof that it can be read.
-        return picture
+        if picture.startswith(JPEG_START):
+            _require_intact(picture)
+            if len(picture) <= self.budget:
+                return picture
+        return self._encode(decode(picture))
 
     def _encode(self, frame: Image) -> bytes:
         if frame.dtype != np.uint8:
@@ -62,3 +66,13 @@ class Compressor:
                 f'A picture is {width}x{height}, among ones of {self._width}x{self._height}. '
                 f'Keep each camera at one size.'
             )
+
+
+def _require_intact(jpeg: bytes) -> None:
+    """OpenCV paints over lost bytes. FFmpeg can be strict, and quick at an eighth of the size."""
+    decoder = av.CodecContext.create('mjpeg', 'r')
+    decoder.options, decoder.thread_count = {'err_detect': 'explode', 'lowres': '3'}, 1
+    with suppress(av.FFmpegError):
+        if decoder.decode(av.Packet(jpeg)):
+            return
+    raise PictureError('The JPEG picture is damaged. Check the camera and its cable.')
