@@ -21,7 +21,13 @@ class VJepa2(FrozenNetwork):
         if size % _PATCH:
             raise ModelError(f'vjepa2 cannot take {size} pixels. Choose a multiple of {_PATCH}.')
         self.name = f'vjepa2@{size}'
-        super().__init__(_encoder(size), size, _MEAN, _STD, device)
+        encoder = _encoder(size)
+        # The residual stream and the rotary angles take these outputs' type. In bfloat16 they
+        # would double the rounding error of the features.
+        for name, layer in encoder.named_modules():
+            if name.endswith(('patch_embeddings', 'query', 'key')):
+                layer.register_forward_hook(lambda _layer, _inputs, output: output.float())
+        super().__init__(encoder, size, _MEAN, _STD, device)
 
     def _tokens(self, inputs: Tensor) -> Tensor:
         tokens: Tensor = self._network(inputs[:, None].expand(-1, 2, -1, -1, -1))[0]
