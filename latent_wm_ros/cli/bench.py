@@ -22,3 +22,20 @@ class BenchSpeed:
         text = '\n'.join(f'{row.name:<22}{row.value:6.2f} {row.unit}' for row in rows)
         report(text, {'rows': [asdict(row) for row in rows]}, self.json)
         return 0
+
+
+@dataclass(frozen=True)
+class BenchImport:
+    """Time `import` against bare decoding, on synthetic 640x480 recordings."""
+
+    frames: Count = 600
+    """Of each recording."""
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.bench.importing import importing
+
+        rows = importing(self.frames)
+        text = '\n'.join(f'{row.name:<22}{row.value:8.2f} {row.unit}' for row in rows)
+        report(text, {'rows': [asdict(row) for row in rows]}, self.json)
+        return 0

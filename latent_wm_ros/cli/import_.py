@@ -10,6 +10,7 @@ from tyro.conf import Positional, arg
 from .options import Json
 from .output import report
 
+_MOST_WARNINGS = 30
 _Topics = Annotated[tuple[str, ...], arg(metavar='TOPIC [TOPIC ...]')]
 
 
@@ -40,8 +41,7 @@ class Import:
 
         choices = self.cameras, self.joints, self.commands, self.arm, self.rate, self.instruction
         made = import_dataset(self.sources, self.out, Options(*choices))
-        for warning in made.warnings:
-            print(f'latent-wm: warning: {warning}', file=sys.stderr)
+        _warn(made.warnings)
         body = made.embodiment
         cameras = ', '.join(f'{each.name} {each.width}x{each.height}' for each in body.cameras)
         actions = body.actions.kind if body.actions else None
@@ -60,3 +60,12 @@ class Import:
         }
         report(text, fields, self.json)
         return 0
+
+
+def _warn(warnings: list[str]) -> None:
+    """The last ones sum up what was left out."""
+    half = _MOST_WARNINGS // 2
+    if (hidden := len(warnings) - _MOST_WARNINGS) > 1:
+        warnings = [*warnings[:half], f'{hidden} more are in dataset.json.', *warnings[-half:]]
+    for warning in warnings:
+        print(f'latent-wm: warning: {warning}', file=sys.stderr)

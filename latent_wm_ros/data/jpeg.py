@@ -1,6 +1,8 @@
 """Frames as JPEG pictures within a budget of bytes."""
 
+import math
 from contextlib import suppress
+from typing import Any
 
 import av
 import cv2
@@ -12,6 +14,7 @@ from latent_wm_ros.core.camera_messages import JPEG_START, decode, file_size
 BUDGET = 45_000
 """The bytes for a frame of up to 640x480: 4.86 GB for an hour at 30 Hz."""
 
+_EXIF = b'Exif\0\0'
 _BUDGET_AREA = 640 * 480
 _SMALL_AREA = 320 * 240
 _ROOM_TO_IMPROVE = 0.6  # Below this share of the budget, the next better quality is likely to fit.
@@ -33,7 +36,7 @@ class Compressor:
 
     def __init__(self, height: int, width: int) -> None:
         self._height, self._width = height, width
-        self.budget = max(BUDGET, BUDGET * height * width // _BUDGET_AREA)
+        self.budget = _budget(height * width)
         self._ladder = [_FINE, *_COARSER] if height * width <= _SMALL_AREA else _COARSER
         self._rung = 0
 
@@ -42,11 +45,10 @@ class Compressor:
         if not isinstance(picture, bytes):
             return self._encode(picture)
         self._require_size(*file_size(picture))
-        if picture.startswith(JPEG_START):
-            _require_intact(picture)
-            if len(picture) <= self.budget:
-                return picture
-        return self._encode(decode(picture))
+        if not isinstance(picture := unpack_unless_kept(picture), bytes):
+            return self._encode(picture)
+        _decode_strictly(picture, halvings=3)  # The quickest proof that it is whole.
+        return picture
 
     def _encode(self, frame: Image) -> bytes:
         if frame.dtype != np.uint8:
@@ -68,11 +70,24 @@ class Compressor:
             )
 
 
-def _require_intact(jpeg: bytes) -> None:
-    """OpenCV paints over lost bytes. FFmpeg can be strict, and quick at an eighth of the size."""
+def unpack_unless_kept(file: bytes) -> Image | bytes:
+    """A JPEG within its budget, or else RGB. This half of compressing can be done ahead."""
+    if not file.startswith(JPEG_START):
+        return decode(file)
+    if len(file) <= BUDGET or len(file) <= _budget(math.prod(file_size(file))):
+        return file
+    pixels: Any = _decode_strictly(file).to_ndarray(format='rgb24')
+    return decode(file) if _EXIF in file else pixels  # FFmpeg does not turn it.
+
+
+def _budget(area: int) -> int:
+    return max(BUDGET, BUDGET * area // _BUDGET_AREA)
+
+
+def _decode_strictly(jpeg: bytes, halvings: int = 0) -> av.VideoFrame:
+    """By FFmpeg, since OpenCV paints over lost bytes."""
     decoder = av.CodecContext.create('mjpeg', 'r')
-    decoder.options, decoder.thread_count = {'err_detect': 'explode', 'lowres': '3'}, 1
-    with suppress(av.FFmpegError):
-        if decoder.decode(av.Packet(jpeg)):
-            return
+    decoder.options, decoder.thread_count = {'err_detect': 'explode', 'lowres': str(halvings)}, 1
+    with suppress(av.FFmpegError, IndexError):
+        return decoder.decode(av.Packet(jpeg))[0]
     raise PictureError('The JPEG picture is damaged. Check the camera and its cable.')

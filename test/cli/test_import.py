@@ -76,3 +76,11 @@ def test_a_killed_import_leaves_no_dataset_and_the_next_clears_up(latent_wm, tmp
         Dataset.open(draft)
     assert latent_wm('import', bag, '--out', 'play').status == 0
     assert {*tmp_path.iterdir()} == {bag, tmp_path / 'play'}
+
+
+def test_the_benchmark_gives_a_ratio_and_a_size_for_each_source(latent_wm):
+    rows = json.loads(latent_wm('bench', 'import', '--frames', 4, '--json').out)['rows']
+    values = {row['name']: row['value'] for row in rows}
+    for source in ('jpeg_bag', 'large_jpeg_bag', 'raw_bag', 'lerobot'):
+        assert values[f'{source}_ratio'] > 0
+        assert 1 < values[f'{source}_size'] < 5

@@ -184,5 +184,7 @@ def test_steps_that_are_named_like_the_state_are_opaque(tmp_path, imported):
 def test_a_built_in_arm_is_known_by_its_joints(tmp_path, imported):
     arm = Arm.load('widowx_ai')
     names = [f'{name}.pos' for name in reversed(arm.limits)]
-    body = imported(write_lerobot(tmp_path / 'source', 'v2.1', names=names))[0].embodiment
+    dataset, warnings = imported(write_lerobot(tmp_path / 'source', 'v2.1', names=names))
+    assert 'left_carriage_joint goes far beyond its range' in warnings
+    body = dataset.embodiment
     assert (body.arm, body.state, body.actions.channels) == (arm.name, arm.joints, arm.joints)

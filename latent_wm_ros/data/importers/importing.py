@@ -18,7 +18,7 @@ from latent_wm_ros.core.progress import progress
 from ..dataset import MANIFEST, Dataset
 from ..streams import SECOND
 from .formats import find_sources
-from .profiles import built_in_arms, with_profile
+from .profiles import built_in_arms, check_units, with_profile
 from .source import EmptySourceError, Job, Options, Sink, Source, names, reading, some
 
 MOST_FRAMES = 10_000_000
@@ -51,18 +51,19 @@ def import_dataset(paths: Sequence[Path], out: Path, options: Options | None = N
     with _draft(out) as (draft, scratch):
         job = Job(options, scratch)
         sources = _look_over(paths, job)
-        writer = _Writer(Dataset(draft, _common(sources, arm, job), None, {}, []), job)
+        dataset = Dataset(draft, _common(sources, arm, job), None, {}, [])
+        writer = _Writer(dataset, arm or built_in_arms().get(dataset.embodiment.arm), job)
         total = sum(source.frames for source in sources)
         with progress('Importing frames', total) as advance:
             for source in sources:
                 with reading(source.path):
-                    source.copy(Sink(writer.dataset.embodiment, writer.store, advance))
+                    source.copy(Sink(dataset.embodiment, writer.store, advance))
         embodiment = writer.finish()
         fields = {'provenance': _provenance(sources, job), 'embodiment': embodiment.to_json()}
         # Written last, so that the draft of a killed import cannot be opened.
         MANIFEST.write(draft, {'task': None, **fields})
     formats = sorted({source.format for source in sources})
-    counts = len(writer.dataset), writer.frames, max(0, total - writer.frames)
+    counts = len(dataset), writer.frames, max(0, total - writer.frames)
     return Imported(formats, len(sources), *counts, embodiment, job.warnings)
 
 
@@ -150,19 +151,22 @@ def _provenance(sources: list[Source], job: Job) -> dict[str, Any]:
 class _Writer:
     """Stores episodes, and measures what the description and the last warnings need."""
 
-    def __init__(self, dataset: Dataset, job: Job) -> None:
-        self.dataset, self.frames, self._job = dataset, 0, job
+    def __init__(self, dataset: Dataset, arm: Arm | None, job: Job) -> None:
+        self._dataset, self._arm, self._job = dataset, arm, job
+        self.frames = 0
         self._periods = [np.zeros(0, np.int64)]
 
     def store(self, episode: Episode) -> None:
         instruction = episode.instruction or self._job.options.instruction
-        self.dataset.add(replace(episode, instruction=instruction), len(self.dataset))
+        self._dataset.add(replace(episode, instruction=instruction), len(self._dataset))
         self.frames += len(episode)
         self._periods.append(np.diff(episode.stamps))
+        if self._arm:
+            check_units(self._arm, episode.state, self._job)
 
     def finish(self) -> Embodiment:
         """The embodiment with its measured rate."""
-        job, embodiment = self._job, self.dataset.embodiment
+        job, embodiment = self._job, self._dataset.embodiment
         for because, places in job.left_out.items():
             where = some([f'{count} in {place}' for place, count in places.items()], 5)
             job.warn(f'{places.total():,} frames were left out because {because} ({where}).')

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.arm.profile import BUILT_IN
-from latent_wm_ros.core import ActionSpace, Embodiment, MismatchError
+from latent_wm_ros.core import ActionSpace, Embodiment, Floats, MismatchError
 
 from .source import Job, Source, names, some
 
@@ -41,3 +43,11 @@ def with_profile(source: Source, chosen: Arm | None, job: Job) -> Embodiment:
     if space and space.kind == 'targets':
         space = ActionSpace.targets(arm.joints)
     return replace(embodiment, arm=arm.name, joints=arm.joints, state=arm.joints, actions=space)
+
+
+def check_units(arm: Arm, state: Floats, job: Job) -> None:
+    """Warn of positions [T, driven] that are a whole range beyond their joints' limits."""
+    low, high = np.array([*arm.limits.values()]).T
+    beyond = (abs(state - state.clip(low, high)) > high - low).any(axis=0)
+    for name in np.array([*arm.limits])[beyond]:
+        job.warn(f'{name} goes far beyond its range on {arm.name}. Is it in radians or metres?')

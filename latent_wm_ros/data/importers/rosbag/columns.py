@@ -67,7 +67,7 @@ def _samples(
     newest: dict[Sender, list[float]] = {}
     samples: dict[Sender, list[list[float]]] = {}
     sampled = -_BETWEEN_SAMPLES
-    for time, topic, content in deserialized(bag.records([*bare, *chosen.joints])):
+    for time, topic, content, _ in deserialized(bag.records([*bare, *chosen.joints])):
         if content and topic in bare:
             if (order := KINDS[topic.kind](content)) and order.points and not order.names:
                 newest[topic, order.group] = order.points[-1][1]

@@ -35,6 +35,7 @@ _CHUNK = struct.Struct(
     '<Q8xQII'
 )  # First log time, unpacked size, CRC, length of the codec's name.
 _LOOSE_BYTES = 2**20  # Records outside chunks are read in runs of this size.
+_SMALL_BYTES = 2**16
 _DAMAGE = (McapError, struct.error, ValueError, OverflowError, RuntimeError, zstandard.ZstdError)
 
 
@@ -75,7 +76,8 @@ class McapFile:
             for channel, time, data in self._messages(span):
                 if channel in wanted:
                     heapq.heappush(
-                        waiting, (time, next(order), Record(time, wanted[channel], data))
+                        waiting,
+                        (time, next(order), Record(time, wanted[channel], _detached(data))),
                     )
         yield from (record for _, _, record in sorted(waiting))
 
@@ -154,6 +156,11 @@ class McapFile:
             self._topics[record.id] = Topic(record.topic, self._types.get(record.schema_id, ''))
 
 
+def _detached(data: memoryview) -> bytes | memoryview:
+    """A small message that is kept must not keep its whole chunk in memory."""
+    return bytes(data) if len(data) < _SMALL_BYTES else data
+
+
 def _framed(content: memoryview) -> Iterator[tuple[int, memoryview]]:
     position = 0
     while position < len(content):
@@ -173,7 +180,9 @@ def _unpacked(chunk: memoryview) -> memoryview:
     if size > MOST_BYTES:
         raise ValueError('a chunk is too large')
     content: bytes | memoryview = packed[:size]
-    if codec == b'zstd':
+    if codec == b'zstd' and whole and zstandard.frame_content_size(packed) in (size, -1):
+        content = zstandard.decompress(packed, size)  # Twice as fast as a stream.
+    elif codec == b'zstd':
         content = zstandard.ZstdDecompressor().stream_reader(packed).read(size)
     elif codec == b'lz4':
         content = lz4.frame.LZ4FrameDecompressor().decompress(packed, size)

@@ -9,6 +9,8 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
+from latent_wm_ros.core import Image
+
 from ...streams import SECOND
 from .mcap_file import MOST_BYTES
 from .records import Record, Topic
@@ -37,11 +39,19 @@ _DEFINITIONS = {
 
 
 class Message(NamedTuple):
-    """A message, and when the recorder received it. The `content` of a damaged one is None."""
+    """A message of a bag.
+
+    Attributes:
+        time: When the recorder received it.
+        topic: Where.
+        content: Its fields, or None if it is damaged.
+        picture: Its picture, if that was read ahead.
+    """
 
     time: int
     topic: Topic
     content: Any
+    picture: Image | bytes | None = None
 
 
 @cache

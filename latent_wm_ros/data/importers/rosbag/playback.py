@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -10,37 +11,25 @@ from typing import Any
 from latent_wm_ros.core import Channel, DatasetError, PictureError
 from latent_wm_ros.core.camera_messages import read_undecoded
 
-from ...streams import PATIENCE, SECOND, Streams
+from ...streams import Streams
 from ..source import Sink, names, some
 from .clock import Clock
 from .columns import find_columns
 from .commands import KINDS, Schedule
-from .messages import Message, deserialized
-from .records import Record, Topic
+from .feed import feed
+from .messages import Message
+from .records import Topic
 from .storage import Bag
 from .topics import Chosen
-
-_OVERLAP = SECOND // 10  # Of the parts of one bag.
 
 
 def play(bag: Bag, chosen: Chosen, clock: Clock, joints: Sequence[Channel], sink: Sink) -> None:
     """Store a bag's episodes. `joints` are all that it has."""
     player = _Player(bag, chosen, names(joints), sink)
-    topics = [*chosen.cameras.values(), *chosen.joints, *chosen.commands]
-    for _, numbered in groupby(_recordings(bag, topics), itemgetter(0)):
-        player.play(clock.stamp(deserialized(record for _, record in numbered)))
+    with closing(feed(bag, chosen)) as messages:
+        for _, numbered in groupby(messages, itemgetter(0)):
+            player.play(clock.stamp(message for _, message in numbered))
     player.report()
-
-
-def _recordings(bag: Bag, topics: list[Topic]) -> Iterator[tuple[int, Record]]:
-    """Each record with its recording's number: files may only be named like parts of one bag."""
-    number = last = 0
-    for file in bag.files:
-        for index, record in enumerate(bag.records_of(file, topics)):
-            if not index and not -_OVERLAP < record.time - last < PATIENCE:
-                number += 1
-            last = record.time
-            yield number, record
 
 
 class _Player:
@@ -57,12 +46,13 @@ class _Player:
     def play(self, messages: Iterator[tuple[int, Message]]) -> None:
         streams = Streams(self._sink.embodiment, self._sink.store)
         schedule = Schedule(streams.command)
-        for stamp, (_, topic, content) in messages:
-            if topic in self._cameras:
-                schedule.release(stamp)
-                self._picture(streams, stamp, topic, content)
-            elif content is None:
+        for stamp, message in messages:
+            topic, content = message.topic, message.content
+            if content is None:
                 self._unread[topic] += 1
+            elif topic in self._cameras:
+                schedule.release(stamp)
+                self._picture(streams, stamp, message)
             elif topic in self._chosen.joints:
                 self._latecomers |= {*content.name} - self._known
                 streams.joints(
@@ -91,15 +81,15 @@ class _Player:
                 f'No command was read for {which} actions are derived from the next joint state.'
             )
 
-    def _picture(self, streams: Streams, stamp: int, topic: Topic, content: Any) -> None:
-        fault = 'The message is damaged.' if content is None else None
+    def _picture(self, streams: Streams, stamp: int, message: Message) -> None:
+        topic = message.topic
         try:
-            if not fault:
-                streams.picture(self._cameras[topic], stamp, read_undecoded(content))
+            picture = (
+                read_undecoded(message.content) if message.picture is None else message.picture
+            )
+            streams.picture(self._cameras[topic], stamp, picture)
         except PictureError as error:
-            fault = str(error)
-        if fault:
-            because = f'{topic.name} could not be read: "{fault.split(". ")[0].rstrip(".")}"'
+            because = f'{topic.name} could not be read: "{str(error).split(". ")[0]}"'
             self._bag.job.leave_out(1, self._bag.path, because)
         if topic == self._lead:
             self._sink.advance()

@@ -81,9 +81,10 @@ def _asked_cameras(bag: Bag, cameras: dict[str, Topic], images: list[Topic]) -> 
 def _in_colour(bag: Bag, images: list[Topic]) -> list[Topic]:
     """Without depth, and without the pictures that our own nodes draw."""
     likely = [topic for topic in images if not _NOT_A_CAMERA.search(topic.name)]
-    unseen = {*likely} if len(likely) > 1 else set()
+    if len(unseen := {*likely}) < 2:
+        return likely
     with closing(bag.records({*unseen})) as records:
-        for _, topic, content in deserialized(r for r in records if r.topic in unseen):
+        for _, topic, content, _ in deserialized(r for r in records if r.topic in unseen):
             unseen.remove(topic)
             if not _is_colour(content):
                 likely.remove(topic)
