@@ -172,8 +172,11 @@ def test_a_folder_of_bags_makes_one_dataset_in_order(tmp_path, imported):
 def test_recordings_that_are_named_like_parts_stay_apart(tmp_path, imported):
     bag = write_bag(tmp_path / 'take', camera(5) + arm(500))
     (bag / 'metadata.yaml').unlink()
-    shutil.copy(bag / 'take_0.mcap', bag / 'take_1.mcap')
-    assert levels(imported(bag)[0]) == 2 * [list(range(5))]
+    for part in range(1, 20):
+        shutil.copy(bag / 'take_0.mcap', bag / f'take_{part}.mcap')
+    dataset, warnings = imported(bag)
+    assert levels(dataset) == 20 * [list(range(5))]
+    assert 'stuck' not in warnings
 
 
 def test_bags_of_different_set_ups_are_refused(tmp_path, imported):

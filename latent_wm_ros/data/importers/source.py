@@ -1,5 +1,6 @@
 """What every importer is given, and what it gives."""
 
+import tokenize
 import zipfile
 import zlib
 from collections import Counter
@@ -121,7 +122,7 @@ def reading(path: Path) -> Iterator[None]:
     """Blame a source for what the libraries raise on files that are not as their format says."""
     try:
         yield
-    except (*_DAMAGE, zipfile.BadZipFile, zlib.error) as error:
+    except (*_DAMAGE, zipfile.BadZipFile, zlib.error, tokenize.TokenError) as error:
         if isinstance(error, OSError) and error.errno:
             raise  # A full disk or a missing permission is not the source's fault.
         cause = f'it lacks {error}' if isinstance(error, KeyError) else str(error).split('\n')[0]

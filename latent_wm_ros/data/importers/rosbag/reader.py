@@ -59,8 +59,10 @@ def _first_messages(bag: Bag, chosen: Chosen) -> dict[Topic, list[Message]]:
     }
 
     def wants(topic: Topic, time: int) -> bool:
+        if not first[topic] or time < first[topic][-1].time:  # Then it is another recording's.
+            return not first[topic]
         if topic in chosen.joints:  # An arm and its gripper may take turns on one topic.
-            return not first[topic] or 0 <= time - first[topic][0].time < PATIENCE
+            return time - first[topic][0].time < PATIENCE
         return len(first[topic]) < _FIRST_PICTURES
 
     with closing(bag.records(first)) as records:
