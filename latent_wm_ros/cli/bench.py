@@ -28,7 +28,7 @@ class BenchSpeed:
 class BenchImport:
     """Time `import` against bare decoding, on synthetic 640x480 recordings."""
 
-    frames: Count = 600
+    frames: Count = 300
     """Of each recording."""
     json: Json = False
 
