@@ -14,6 +14,7 @@ from .consistency import judge_consistency
 from .findings import Finding, Level
 from .latency import judge_latency
 from .reach import Cover, judge_connectivity, judge_coverage, try_trips
+from .rehearsal import judge_rehearsal, rehearse
 from .replay import Replay
 from .skills import judge_control, judge_prediction
 from .wanted import Situation, wanted_situations
@@ -68,7 +69,7 @@ class Judgement:
                 f'{self.frames} held-out frames are too few to be sure: check it on at least '
                 f'{_ENOUGH_FRAMES} frames of new play.'
             )
-        elif unknown := self._at(Level.UNKNOWN):
+        elif self.level is not Level.FAIL and (unknown := self._at(Level.UNKNOWN)):
             sentences.append(f'The held-out play is too short to show its {_names(unknown)}.')
         return ' '.join(sentences)
 
@@ -102,15 +103,17 @@ def judge(model: str | Path, episodes: Sequence[Episode], device: str = 'auto') 
     replay = Replay.of(model, episodes, choose_device(device))
     with torch.no_grad():
         cover, trips = Cover.of(replay), try_trips(replay)
+        ends = rehearse(replay, trips)
         findings = [
             judge_prediction(replay),
             judge_control(replay),
             judge_coverage(cover),
             judge_consistency(replay),
             judge_connectivity(trips),
+            judge_rehearsal(ends),
             judge_latency(replay),
         ]
-    wanted = wanted_situations(replay, cover, trips)
+    wanted = wanted_situations(replay, cover, trips, ends)
     return Judgement(len(replay.takes.unique()), len(replay.origins), findings, wanted)
 
 

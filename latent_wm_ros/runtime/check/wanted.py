@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 from torch import Tensor
 
-from latent_wm_ros.core import Image
+from latent_wm_ros.core import Image, Latent
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.methods.vqwm.atlas import Atlas
 from latent_wm_ros.methods.vqwm.graph import Ints
@@ -23,6 +23,7 @@ _ADVICE = {
     'cut off': 'Play on from other scenes into this one, and out again.',
     'no way in': 'Play on from other scenes into this one.',
     'no way out': 'Start here, and play on into other scenes.',
+    'gets stuck': 'Repeat the moves that begin here.',
     'new pose': 'Move the arm through this pose, in this scene.',
     'unfamiliar goal': 'Play with this scene, in this light and view.',
 }
@@ -42,12 +43,22 @@ class Situation:
         return _ADVICE[self.kind]
 
 
-def wanted_situations(replay: Replay, cover: Cover, trips: list[Trip]) -> list[Situation]:
+def wanted_situations(
+    replay: Replay, cover: Cover, trips: list[Trip], ends: list[Latent | None]
+) -> list[Situation]:
     """The commonest few. A frame counts towards the first kind of lack that it has."""
     entered, left = (_shown_by(replay, codes) for codes in _joined_codes(replay.atlas))
     refused = torch.zeros_like(cover.coded)
     refused[[trip.goal for trip in trips if trip.outcome is Outcome.REFUSED]] = True
-    lacks = [~cover.familiar, ~entered & ~left, ~entered, ~left, ~cover.coded, refused]
+    lacks = [
+        ~cover.familiar,
+        ~entered & ~left,
+        ~entered,
+        ~left,
+        _around(replay, ends),
+        ~cover.coded,
+        refused,
+    ]
     free, found = torch.ones_like(refused), []
     for kind, lack in zip(_ADVICE, lacks, strict=True):
         found += [(count, frame, kind) for count, frame in _groups(replay.scenes, lack & free)]
@@ -71,6 +82,15 @@ def _shown_by(replay: Replay, codes: Ints) -> Tensor:
     """[N], the frames whose scene one of these codes shows."""
     scenes = replay.scenes.new_tensor(replay.atlas.codes[codes, :SCENE_DIMS])
     return torch.cdist(replay.scenes, scenes).amin(dim=1) <= SAME_SCENE
+
+
+def _around(replay: Replay, ends: list[Latent | None]) -> Tensor:
+    """[N], the frames that lie nearest to where rehearsals got stuck."""
+    near = torch.zeros_like(replay.latents[:, 0], dtype=torch.bool)
+    for end in (end for end in ends if end is not None):
+        gaps = (replay.latents - replay.latents.new_tensor(end)).norm(dim=1)
+        near |= gaps <= gaps.min() + replay.atlas.tolerance
+    return near
 
 
 def _groups(scenes: Tensor, chosen: Tensor) -> Iterator[tuple[int, int]]:
