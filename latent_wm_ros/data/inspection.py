@@ -1,7 +1,7 @@
 """What a dataset holds, and what is amiss in it, from its stamps, states and a few pictures."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -116,7 +116,8 @@ class Inspection:
     def of(cls, dataset: Dataset) -> 'Inspection':
         """Measure a dataset."""
         episodes, embodiment = list(dataset), dataset.embodiment
-        motion = Motion.of(episodes, embodiment)
+        timing = Timing.of(episodes, dataset.numbers)
+        motion = Motion.of(episodes, replace(embodiment, rate=timing.rate or embodiment.rate))
         moving = [motion.moving(episode) for episode in episodes]
         names = [channel.name for channel in embodiment.state]
         steps = _sampled_steps(episodes, motion)
@@ -128,7 +129,7 @@ class Inspection:
             state=names,
             actions=embodiment.actions.kind if embodiment.actions else None,
             stated_rate=embodiment.rate,
-            timing=Timing.of(episodes, dataset.numbers),
+            timing=timing,
             idle_share=float(1 - np.concatenate(moving).mean()) if names else None,
             constant_joints=[names[i] for i in np.flatnonzero(motion.constant)],
             lag=motion.lag,

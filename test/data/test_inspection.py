@@ -50,7 +50,7 @@ def test_a_sound_recording_is_measured_and_draws_no_warning(inspect):
 @pytest.mark.parametrize(
     ('episode', 'warning'),
     [
-        (take(rate=7), 'at 7 Hz, not the stated 30 Hz'),
+        (take(rate=7, lag=0), 'at 7 Hz, not the stated 30 Hz'),
         (take(rest=200), 'The arm rests for 6'),
         (take(rest=FRAMES), 'never moves'),
         (take(lag=12), 'trails its actions by 0.40 s'),
@@ -67,6 +67,10 @@ def test_a_sound_recording_is_measured_and_draws_no_warning(inspect):
 def test_each_fault_draws_its_own_warning(inspect, episode, warning):
     (given_warning,) = inspect(episode).warnings()
     assert warning in given_warning
+
+
+def test_the_lag_is_in_the_seconds_of_the_stamps(inspect):
+    assert inspect(take(rate=15)).lag == pytest.approx(0.2)
 
 
 def test_opaque_actions_have_a_lag_too(inspect):
