@@ -53,7 +53,7 @@ if(NOT MESSAGES_ONLY)
   install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
   install_command(latent-wm ${PROJECT_NAME}.cli bin)
-  foreach(node IN ITEMS controller encoder planner predictor robot viewer)
+  foreach(node IN ITEMS controller encoder planner predictor robot teleop viewer)
     install_command(${node} ${PROJECT_NAME}.ros.nodes.__main__ lib/${PROJECT_NAME} "'${node}'")
   endforeach()
 

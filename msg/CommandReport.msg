@@ -12,6 +12,8 @@ uint8 REFUSED=4
 # The guard is not enabled, or was stopped since the goal began. The goal ends.
 uint8 HALTED=5
 
+# When it was sent or turned away, on the clock that stamps the joints.
+std_msgs/Header header
 uint8 outcome
 # For any outcome but PASSED.
 string reason

@@ -12,6 +12,8 @@ uint8 HOMING=4
 uint8 STOPPED=5
 # Latched until `reset`, or `reconnect` if the arm is lost.
 uint8 FAULT=6
+# A hand moves the arm, and commands move the finger alone.
+uint8 GUIDED=7
 
 std_msgs/Header header
 uint8 mode
@@ -20,3 +22,5 @@ bool ready
 # Whether the arm is being kept still, and why.
 bool holding
 string reason
+# The target that the finger was last sent, or NaN if it has had none.
+float64 grip

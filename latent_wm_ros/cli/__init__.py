@@ -11,7 +11,7 @@ from typing import Any
 
 import tyro
 
-from .bench import BenchSpeed
+from .bench import BenchImport, BenchSpeed
 from .cache import Cache
 from .collect import Collect
 from .demo import Demo
@@ -19,14 +19,18 @@ from .doctor import Doctor
 from .eval import Eval
 from .goal import Goal
 from .guard import Guard
+from .import_ import Import
 from .inspect import Inspect
 from .plan import Plan
+from .record import Record
 from .run import Run
 from .train import TrainVqwm
 
 COMMANDS = {
     'demo': Demo,
     'collect': Collect,
+    'import': Import,
+    'record': Record,
     'inspect': Inspect,
     'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
     'eval': Eval,
@@ -35,7 +39,7 @@ COMMANDS = {
     'goal': Goal,
     'guard': Guard,
     'doctor': Doctor,
-    'bench': ('Run a benchmark.', {'speed': BenchSpeed}),
+    'bench': ('Run a benchmark.', {'speed': BenchSpeed, 'import': BenchImport}),
     'cache': Cache,
 }
 

@@ -15,7 +15,7 @@ class Doctor:
     """Check this machine and a running set-up, and say how to fix what is wrong. Nothing moves."""
 
     setup: Positional[Annotated[str, arg(metavar='SETUP')]] = ''
-    """A YAML file, or one of `sim`, `gazebo` and `arm`. Leave it out to check the machine."""
+    """A YAML file, or a built-in name like `arm`. Leave it out to check the machine."""
     parameters: Positional[Annotated[tuple[str, ...], arg(metavar='NAME:=VALUE')]] = ()
     """Those that the set-up runs with."""
     namespace: Namespace = ''

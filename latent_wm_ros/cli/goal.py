@@ -2,38 +2,95 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from tyro.conf import Positional
+from tyro.conf import Positional, arg
 
-from .options import Json, Namespace, Wait
+from .options import Cameras, Json, Namespace, Wait
 from .output import report
+
+if TYPE_CHECKING:
+    from latent_wm_ros.core import Image
+    from latent_wm_ros.ros.goals import Goals
 
 
 @dataclass(frozen=True)
 class Goal:
-    """Send a goal picture to the running nodes, and follow it. Ctrl-C cancels it."""
+    """Send the running nodes a goal and follow it, or capture one. Ctrl-C cancels a goal."""
 
-    picture: Positional[Path]
-    """The scene as it should be, from the model's camera."""
+    pictures: Positional[Annotated[tuple[str, ...], arg(metavar='PICTURE|NAME')]] = ()
+    """The scene as it should be: a file for each of the model's cameras, or a captured goal."""
     preview: bool = False
     """Only plan. Nothing moves, and rviz shows the plan."""
+    capture: Annotated[str | None, arg(metavar='NAME')] = None
+    """Keep what the cameras see now under a name. Nothing moves."""
+    overwrite: bool = False
+    """Let --capture replace a goal of that name."""
+    list: bool = False
+    """Name the captured goals."""
+    goals: Path = Path('goals')
+    """The folder that keeps them."""
+    cameras: Cameras = ''
     namespace: Namespace = ''
     wait: Wait = 30.0
     json: Json = False
 
     def run(self) -> int:
-        from latent_wm_ros.core.pictures import read_picture
+        from latent_wm_ros.core import SetupError
+        from latent_wm_ros.ros.goals import Goals
+
+        if bool(self.pictures) + (self.capture is not None) + self.list != 1:
+            raise SetupError('Give one of these: a picture or a name, --capture NAME, or --list.')
+        goals = Goals(self.goals)
+        if self.list:
+            names = goals.names()
+            report(
+                '\n'.join(names) or f'{self.goals} holds no goals.', {'goals': names}, self.json
+            )
+        elif self.capture is not None:
+            self._capture(goals, self.capture)
+        else:
+            self._send(self._read(goals))
+        return 0
+
+    def _capture(self, goals: 'Goals', name: str) -> None:
         from latent_wm_ros.ros import require_ros
 
-        picture = read_picture(self.picture)
+        folder = goals.require_free(name, self.overwrite)
         require_ros()
-        from latent_wm_ros.ros.client import preview_picture, reach_picture
+        from latent_wm_ros.ros.capture import capture
+
+        pictures = capture(self.cameras, self.namespace, self.wait)
+        goals.write(name, pictures, self.overwrite)
+        fields = {'name': name, 'folder': folder, 'cameras': [*pictures]}
+        report(f'The goal {name!r} is kept in {folder}.', fields, self.json)
+
+    def _read(self, goals: 'Goals') -> 'dict[str, Image]':
+        from os.path import isfile  # Unlike Path's, it takes a name of any length.
+
+        from latent_wm_ros.core import PictureError
+        from latent_wm_ros.core.pictures import read_picture
+
+        first, *others = self.pictures
+        if others or isfile(first):  # noqa: PTH113
+            return {str(index): read_picture(file) for index, file in enumerate(self.pictures)}
+        if first not in goals:
+            raise PictureError(
+                f'There is no picture {first}, and no goal of that name in {self.goals}. Check '
+                f'the path, or see `latent-wm goal --list`.'
+            )
+        return goals.read(first)
+
+    def _send(self, pictures: 'dict[str, Image]') -> None:
+        from latent_wm_ros.ros import require_ros
+
+        require_ros()
+        from latent_wm_ros.ros.client import preview_pictures, reach_pictures
 
         if self.preview:
-            count, seconds = preview_picture(picture, self.namespace, self.wait)
+            count, seconds = preview_pictures(pictures, self.namespace, self.wait)
             text = f'The plan has {count} subgoals, and should take {seconds:.0f} s.'
             report(text, {'subgoals': count, 'seconds': seconds}, self.json)
-            return 0
-        reach_picture(picture, self.namespace, self.wait)
-        report('The goal is reached.', {'reached': True}, self.json)
-        return 0
+        else:
+            reach_pictures(pictures, self.namespace, self.wait)
+            report('The goal is reached.', {'reached': True}, self.json)

@@ -16,6 +16,7 @@ Verb = Literal[
     'pause',
     'resume',
     'home',
+    'guide',
     'stop',
     'reset',
     'reconnect',

@@ -32,5 +32,9 @@ Device = Annotated[
 ]
 Sim = Annotated[Literal['mujoco', 'gazebo'], arg(help='The simulator.')]
 Namespace = Annotated[str, arg(help="The nodes' namespace.")]
+Cameras = Annotated[
+    str,
+    arg(metavar='TOPICS', help="With no robot node: the cameras' topics, with commas between."),
+]
 Wait = Annotated[float, arg(help='The seconds to wait for the nodes to come up.')]
 Json = Annotated[bool, arg(help='Print one JSON object in place of the text.')]

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from action_msgs.msg import GoalStatus
@@ -10,7 +11,7 @@ from rclpy.action.client import ClientGoalHandle
 from rclpy.node import Node
 from rclpy.task import Future
 
-from latent_wm_ros.core import Goal, Image
+from latent_wm_ros.core import Goal, Image, MismatchError
 from latent_wm_ros.core.progress import percentage
 from latent_wm_ros.runtime.evaluate import Watch
 
@@ -21,6 +22,7 @@ from .errors import GraphError
 from .messages import ComputePlan, GuardStatus, LatentState, ReachGoal
 from .processes import in_namespace
 from .session import Session
+from .sources import Sources
 
 _SECONDS_TO_CANCEL = 5
 _SECONDS_OF_SILENCE = 3
@@ -50,6 +52,17 @@ class GoalClient:
             )
             missing = ' or the '.join(self._missing(stamp))
             raise GraphError(f'Nothing was heard from the {missing} in {seconds:g} s. {advice}')
+
+    def goal_of(self, pictures: Mapping[str, Image], seconds: float) -> Goal:
+        """A picture for each camera: by name if they have the cameras' names, or else in order."""
+        cameras = list(Sources.of_robot(self._session, self._node, seconds).cameras)
+        if len(pictures) != len(cameras):
+            raise MismatchError(
+                f'The model has the cameras {cameras}, but the number of pictures in the goal is '
+                f'{len(pictures)}. Give one for each, in that order.'
+            )
+        named = pictures.keys() == set(cameras)
+        return Goal(pictures if named else dict(zip(cameras, pictures.values(), strict=True)))
 
     def preview(self, goal: Goal) -> ComputePlan.Response:
         """The plan from the present scene, or raise the reason why there is none."""
@@ -118,21 +131,24 @@ class GoalClient:
         self._complaint = '' if status.ready else f'The guard says: {status.reason}'
 
 
-def reach_picture(picture: Image, namespace: str, seconds: float) -> None:
-    """Drive the running graph to a picture from its first camera, waiting `seconds` for it."""
+def reach_pictures(pictures: Mapping[str, Image], namespace: str, seconds: float) -> None:
+    """Drive the running graph to a picture from each of its cameras, waiting `seconds` for it."""
     with Session(['--ros-args', *in_namespace(namespace)]) as session:
         client = GoalClient(session)
         client.wait_for_graph(seconds)
+        goal = client.goal_of(pictures, seconds)
         with percentage('Reaching the goal') as watch:
-            client.reach(Goal({'': picture}), watch)
+            client.reach(goal, watch)
             watch(1)
 
 
-def preview_picture(picture: Image, namespace: str, seconds: float) -> tuple[int, float]:
-    """Plan for that picture, and move nothing. Gives the count of subgoals and their seconds."""
+def preview_pictures(
+    pictures: Mapping[str, Image], namespace: str, seconds: float
+) -> tuple[int, float]:
+    """Plan for those, and move nothing. Gives the count of subgoals and their seconds."""
     with Session(['--ros-args', *in_namespace(namespace)]) as session:
         client = GoalClient(session)
         client.wait_for_graph(seconds)
-        response = client.preview(Goal({'': picture}))
+        response = client.preview(client.goal_of(pictures, seconds))
     duration = response.expected_duration
     return len(response.plan.codes), duration.sec + duration.nanosec / 1e9

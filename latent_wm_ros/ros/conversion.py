@@ -14,7 +14,7 @@ from latent_wm_ros.core import Camera, Floats, Goal, Joints, MismatchError, Pict
 from latent_wm_ros.safety import Command, Mode
 
 from .images import image_message, read_image
-from .messages import ArmCommand, GuardStatus, LatentPlan, Latents, LatentState
+from .messages import ArmCommand, CommandReport, GuardStatus, LatentPlan, Latents, LatentState
 
 
 def nanoseconds(header: Header) -> int:
@@ -109,6 +109,11 @@ def read_command(message: ArmCommand) -> Command:
     """The command in a message, or `MismatchError`."""
     targets = read_joints(message.joint_names, message.positions)
     return Command(targets, nanoseconds(message.header), read_id(message.goal_id))
+
+
+def was_sent(report: CommandReport) -> bool:
+    """Whether the arm got a report's command."""
+    return report.outcome in (CommandReport.PASSED, CommandReport.LIMITED)
 
 
 def read_mode(status: GuardStatus) -> Mode:

@@ -13,6 +13,7 @@ from latent_wm_ros.msg import (
     LatentPlan,
     Latents,
     LatentState,
+    RobotInfo,
     Subgoal,
 )
 from latent_wm_ros.srv import ComputePlan, Encode, Predict
@@ -29,5 +30,6 @@ __all__ = [
     'Latents',
     'Predict',
     'ReachGoal',
+    'RobotInfo',
     'Subgoal',
 ]

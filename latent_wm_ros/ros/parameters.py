@@ -1,18 +1,23 @@
 """Each node's parameters, with their defaults. A node reads them when it is configured."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import Embodiment, MismatchError, SetupError
+from latent_wm_ros.core import ActionSpace, Camera, Embodiment, MismatchError, SetupError
 from latent_wm_ros.core.settings import field_types, require_known
+from latent_wm_ros.nn.model_files import read_embodiment
 
 from .drivers import DRIVERS
+from .teleop.layout import Layout
 
 SIMULATORS = ('mujoco', 'gazebo')
 """What `driver` names for a task that runs inside the robot node."""
 
 _TOPIC = re.compile(r'/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.ASCII)
+_NAMELESS = re.compile(r'|image.*|compressed|color|rgb')  # Parts of a topic that name no camera.
+_FASTEST = 200
 
 
 @dataclass(frozen=True)
@@ -20,10 +25,11 @@ class NodeParameters:
     """What every node takes.
 
     Attributes:
-        model: A folder, a Hugging Face repository or a built-in name.
+        model: A folder, a Hugging Face repository or a built-in name. Empty for none.
         arm: A profile's file or a built-in name. By default, the one that the model names.
         cameras: The topic of each of the model's cameras, with commas between.
         joints: The topic on which the robot node publishes the arm's joints.
+        rate: The hertz of teleoperation, and of the robot node where there is no model.
         autostart: Configure and activate at once. Nothing moves until there is a goal.
         use_sim_time: Take the time from `/clock`. Watchdogs never do.
     """
@@ -32,17 +38,28 @@ class NodeParameters:
     arm: str = ''
     cameras: str = ''
     joints: str = 'joint_states'
+    rate: float = 30.0
     autostart: bool = True
     use_sim_time: bool = False
 
     def __post_init__(self) -> None:
-        for topic in (self.joints, *self._given_cameras):
-            if not _TOPIC.fullmatch(topic):
-                raise SetupError(f'{topic!r} is no topic. Give one like front/image_raw.')
+        _require_topics(self.joints, *self.given_cameras)
+        _require(1 <= self.rate <= _FASTEST, 'rate', self.rate, f'from 1 to {_FASTEST}')
 
     @property
-    def _given_cameras(self) -> list[str]:
+    def given_cameras(self) -> list[str]:
+        """The topics in `cameras`."""
         return self.cameras.replace(',', ' ').split()
+
+    def body(self) -> Embodiment:
+        """The model's robot. With no model, the arm and cameras given, in any size, as 0x0."""
+        if self.model:
+            return read_embodiment(self.model)
+        if not self.arm:
+            raise SetupError('There is no model to name the arm. Give one, or arm:=PROFILE.')
+        arm, names = Arm.load(self.arm), camera_names(self.given_cameras) or ['front']
+        cameras, actions = tuple(Camera(n, 0, 0) for n in names), ActionSpace.targets(arm.joints)
+        return Embodiment(arm.name, arm.joints, cameras, arm.joints, actions, self.rate)
 
     def arm_for(self, body: Embodiment) -> Arm:
         """The arm, unless the model was made for another."""
@@ -58,7 +75,7 @@ class NodeParameters:
     def camera_topics(self, body: Embodiment) -> dict[str, str]:
         """The topic of each of a model's cameras, by the camera's name."""
         names = [camera.name for camera in body.cameras]
-        given = self._given_cameras or [f'{name}/image_raw' for name in names]
+        given = self.given_cameras or [f'{name}/image_raw' for name in names]
         if len(given) != len(names):
             raise MismatchError(
                 f'The model has the cameras {names}, but the parameter cameras has the topics '
@@ -129,6 +146,45 @@ class RobotParameters(NodeParameters):
             raise SetupError('Only a simulator can run in lockstep. Set lockstep to false.')
 
 
+@dataclass(frozen=True)
+class TeleopParameters(NodeParameters):
+    """What teleoperation takes.
+
+    Attributes:
+        leader: The `JointState` topic of a leader arm. The gamepad then moves nothing.
+        gamepad: The `Joy` topic.
+        layout: Changes to the gamepad's layout, like `deadman=4,z=-4`.
+        speed: The tip's metres a second at a full stick.
+    """
+
+    leader: str = ''
+    gamepad: str = 'joy'
+    layout: str = ''
+    speed: float = 0.1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require_topics(self.gamepad, *filter(None, [self.leader]))
+        _require(self.speed > 0, 'speed', self.speed, 'above 0')
+        Layout.parse(self.layout)
+
+
+def camera_names(topics: Sequence[str]) -> list[str]:
+    """What cameras are called where no model names them: `wrist` for /wrist/color/image_raw."""
+    _require_topics(*topics)
+    parts = [[p for p in topic.split('/') if not _NAMELESS.fullmatch(p)] for topic in topics]
+    names = ['_'.join(dict.fromkeys(each)) or 'camera' for each in parts]
+    if len(set(names)) < len(names):
+        raise SetupError(f'Two of {", ".join(topics)} look like one camera. Give each just once.')
+    return names
+
+
+def _require_topics(*topics: str) -> None:
+    for topic in topics:
+        if not _TOPIC.fullmatch(topic):
+            raise SetupError(f'{topic!r} is no topic. Give one like front/image_raw.')
+
+
 def _require(good: bool, name: str, value: float, wanted: str) -> None:
     if not good:
         raise SetupError(f'The parameter {name} is {value}. Give a number {wanted}.')
@@ -141,5 +197,6 @@ PARAMETERS: dict[str, type[NodeParameters]] = {
     'planner': PlannerParameters,
     'controller': ModelParameters,
     'viewer': ModelParameters,
+    'teleop': TeleopParameters,
 }
 PARAMETER_NAMES = sorted({name for kind in PARAMETERS.values() for name in field_types(kind)})

@@ -13,11 +13,10 @@ from dataclasses import asdict
 from functools import partial
 
 from latent_wm_ros.core import SetupError
-from latent_wm_ros.nn.model_files import read_embodiment
 
 from .errors import CANNOT_RUN, GraphError
 from .message_cache import provide_messages
-from .setups import Setup
+from .setups import GROUPS, Setup
 from .share import SHARE
 
 _PR_SET_PDEATHSIG = 1
@@ -80,8 +79,10 @@ class NodeProcesses:
 
 def check_setup(setup: Setup) -> None:
     """Raise, once, what would stop every node."""
-    for node in setup.nodes.values():
-        body = read_embodiment(node.model)
+    for name, node in setup.nodes.items():
+        if name in GROUPS['model'] and not node.model:
+            raise SetupError(f'The {name} node needs a model. Give one as model:=MODEL.')
+        body = node.body()
         node.arm_for(body)
         node.camera_topics(body)
     if setup.rviz and not shutil.which('rviz2'):
@@ -99,7 +100,7 @@ def deserves_restart(node: str, status: int) -> bool:
 def rviz_command(setup: Setup) -> list[str]:
     """What opens the layout, in the frame of the arm's base."""
     viewer = setup.nodes['viewer']
-    frame = viewer.arm_for(read_embodiment(viewer.model)).body.root
+    frame = viewer.arm_for(viewer.body()).body.root
     return ['rviz2', '-d', str(SHARE / 'config' / 'latent_wm.rviz'), '-f', frame]
 
 

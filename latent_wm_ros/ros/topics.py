@@ -24,6 +24,7 @@ from .messages import (
     LatentAction,
     LatentPlan,
     LatentState,
+    RobotInfo,
     Subgoal,
 )
 
@@ -32,6 +33,8 @@ COMPUTE_PLAN = 'compute_plan'
 ENCODE = 'encode'
 PREDICT = 'predict'
 JUDGE = 'sim/judge'
+NEXT_EPISODE = 'record/next'
+DISCARD_EPISODE = 'record/discard'
 
 NEWEST = QoSProfile(depth=1)
 """For a subscriber that would rather skip a frame than fall behind."""
@@ -62,6 +65,7 @@ ACTION = Topic('latent_action', LatentAction)
 COMMAND = Topic('arm_command', ArmCommand)
 REPORT = Topic('command_report', CommandReport)
 GUARD_STATUS = Topic('guard_status', GuardStatus, LATCHED)
+ROBOT_INFO = Topic('robot_info', RobotInfo, LATCHED)
 DIAGNOSTICS = Topic('/diagnostics', DiagnosticArray)
 CLOCK = Topic('/clock', Clock)
 SIM_GOAL = Topic('sim/goal', Image, LATCHED)

@@ -4,6 +4,7 @@
     modes.py     what an operator can ask for   freshness.py  whether a sensor is alive
     commands.py  what goes in and comes out     tracking.py   whether the joints follow
     motors.py    the one caller of the driver   homing.py     the way home
+    guiding.py   an arm that a hand moves
 
 Times are whole nanoseconds on the guard's clock.
 """

@@ -3,7 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from latent_wm_ros.arm import Arm, Array
@@ -31,6 +31,7 @@ class Guard:
         sensors: The topics that must be fresh, told through `hear`. Commands answer the first.
         clock: A steady one.
         tell: Called with every report, of the guard's own holds and steps home too.
+        patience: The least time after which anything is stale.
 
     Attributes:
         mode: Changed by `order`, by a fault, and by arriving home.
@@ -46,10 +47,11 @@ class Guard:
         sensors: Sequence[str] = (),
         clock: Callable[[], int] = time.monotonic_ns,
         tell: Callable[[Report], None] = lambda report: None,
+        patience: int = 0,
     ) -> None:
         self.arm, self._clock, self._tell = arm, clock, tell
         period = round(1e9 / rate)
-        self._patience = max(2 * period, _LEAST_PATIENCE)
+        self._patience = max(2 * period, patience, _LEAST_PATIENCE)
         self._motors = Motors(robot, arm, period, self._patience, clock())
         self._sensors = {name: Pulse(name, self._patience) for name in sensors}
         self.mode, self.goal = Mode.DISABLED, b''
@@ -64,24 +66,29 @@ class Guard:
         return self.arm.named(self._motors.measured)
 
     @property
+    def grip(self) -> float:
+        """The finger's last target, or NaN if it has had none."""
+        return self._motors.last_grip
+
+    @property
     def holding(self) -> bool:
         """Whether the arm is being kept still."""
-        return not self._motors.moving
+        return not self._motors.moving and self.mode is not Mode.GUIDED
 
     @property
     def ready(self) -> bool:
         """Whether a fresh command would be sent, or shown in shadow mode."""
-        return self.mode in (Mode.ENABLED, Mode.SHADOW) and not self._sensor_complaint()
+        return self.mode in modes.TAKE_COMMANDS and not self._sensor_complaint()
 
     @property
     def reason(self) -> str:
         """Why the arm does not follow commands, or nothing while it does."""
-        if self.mode not in (Mode.ENABLED, Mode.SHADOW):
+        if self.mode not in modes.TAKE_COMMANDS:
             return self._cause or self.mode.value
         idle = (
             'No fresh command is coming. Check the encoder, planner and controller nodes.'
             if self.goal
-            else 'There is no goal.'
+            else 'There is no goal, and no command is coming.'
         )
         waiting = self.mode.value or (idle if self.holding else '')
         return self._sensor_complaint() or waiting
@@ -98,7 +105,8 @@ class Guard:
             now = self._clock()
             self._motors.read(now)
             if straying := self._motors.straying(now):
-                self._enter(Mode.FAULT, f'{straying} Free it, and run `latent-wm guard reset`.')
+                fix = 'Check its load' if self.mode is Mode.GUIDED else 'Free it'
+                self._enter(Mode.FAULT, f'{straying} {fix}, and run `latent-wm guard reset`.')
             elif self.mode is Mode.HOMING:
                 self._step_home(now)
             elif not self.ready or now - self._motors.moved >= self._patience:
@@ -133,6 +141,11 @@ class Guard:
         mode = modes.after(verb, self.mode, self.reason)
         if not self.connected and mode is not Mode.FAULT:
             raise HaltedError(self.reason)
+        if mode is Mode.GUIDED and not self._motors.guidable:
+            raise HaltedError(
+                'This driver cannot leave the arm to a hand. Stop the robot node, make the arm '
+                'compliant with its own stack, and use `latent-wm record --joints`.'
+            )
         if mode is not self.mode:
             with self._losing_the_arm():
                 self._enter(mode)
@@ -149,11 +162,13 @@ class Guard:
     def lose(self, error: DriverError) -> None:
         """Latch a fault. The last reading is old, so no hold is made from it."""
         self.connected = False
+        with suppress(DriverError):
+            self._motors.guide(False, self._clock())
         self._motors.release()
         self._enter(Mode.FAULT, f'{error} Then run `latent-wm guard reconnect`.')
 
     def _objection(self, command: Command) -> Report | None:
-        if self.mode not in modes.TAKE_GOALS:
+        if self.mode not in modes.TAKE_GOALS | modes.TAKE_COMMANDS:
             return _unsent(Outcome.HALTED, self.reason, command)
         if command.goal in self._barred:
             return _unsent(Outcome.HALTED, 'The guard ended this goal. Send it again.', command)
@@ -171,6 +186,8 @@ class Guard:
         except CommandRefusedError as refusal:
             self._hold()
             return _unsent(Outcome.REFUSED, str(refusal), command)
+        if self.mode is Mode.GUIDED:
+            return Report(Outcome.PASSED, '', Command(self._motors.grip(asked[-1]), command.stamp))
         if self.mode is Mode.SHADOW:
             positions, causes = self._motors.step(asked, self._clock())
             targets, outcome = self.arm.named(positions), Outcome.SHADOWED
@@ -183,7 +200,9 @@ class Guard:
     def _enter(self, mode: Mode, cause: str = '') -> None:
         keeps_goal = {self.mode, mode} <= {Mode.ENABLED, Mode.PAUSED}
         self.mode, self._cause = mode, cause
+        self._motors.guide(False, self._clock())
         self._hold()
+        self._motors.guide(mode is Mode.GUIDED, self._clock())
         if mode not in modes.POWERED:
             self._motors.release()
         if self.goal and not keeps_goal:

@@ -13,22 +13,25 @@ class Mode(Enum):
     ENABLED = ''
     PAUSED = 'The arm is paused. Run `latent-wm guard resume`.'
     HOMING = 'The arm is on its way home.'
+    GUIDED = 'The arm is guided by hand. Run `latent-wm guard resume` to command it again.'
     STOPPED = 'The arm was stopped. Run `latent-wm guard reset`, and then enable it.'
     FAULT = 'The arm has a fault.'
 
 
 LATCHED = {Mode.STOPPED, Mode.FAULT}
-POWERED = {Mode.ENABLED, Mode.PAUSED, Mode.HOMING}
+POWERED = {Mode.ENABLED, Mode.PAUSED, Mode.HOMING, Mode.GUIDED}
 """In these alone is the arm sent anything, but for the hold on leaving them."""
 TAKE_GOALS = {Mode.SHADOW, Mode.ENABLED, Mode.PAUSED}
+TAKE_COMMANDS = {Mode.SHADOW, Mode.ENABLED, Mode.GUIDED}
 
 VERBS = {
     'enable': ({Mode.DISABLED, Mode.SHADOW}, Mode.ENABLED),
     'disable': (set(Mode) - LATCHED, Mode.DISABLED),
     'shadow': (set(Mode) - LATCHED, Mode.SHADOW),
     'pause': (POWERED, Mode.PAUSED),
-    'resume': ({Mode.PAUSED}, Mode.ENABLED),
+    'resume': ({Mode.PAUSED, Mode.GUIDED}, Mode.ENABLED),
     'home': ({Mode.ENABLED}, Mode.HOMING),
+    'guide': ({Mode.ENABLED, Mode.PAUSED}, Mode.GUIDED),
     'stop': (set(Mode), Mode.STOPPED),
     'reset': (LATCHED, Mode.DISABLED),
 }

@@ -6,6 +6,7 @@ from latent_wm_ros.arm import Arm, Array
 from latent_wm_ros.core import DriverError, Joints, MismatchError, Robot
 
 from .freshness import Pulse
+from .guiding import Descent, Guidable
 from .limits import Limits
 from .tracking import Tracking
 
@@ -32,6 +33,7 @@ class Motors:
         """Take a new connection. The grip is remembered."""
         self._robot, self._pulse = robot, Pulse('the arm', self._patience)
         self._tracking: Tracking | None = None
+        self._descent: Descent | None = None
         self.moving = False
         self.read(now)
 
@@ -41,6 +43,16 @@ class Motors:
         if self._target is None:
             return self.measured
         return self._target if self.moving else np.append(self.measured[:-1], self._target[-1])
+
+    @property
+    def last_grip(self) -> float:
+        """The finger's last target, or NaN."""
+        return np.nan if self._target is None else float(self._target[-1])
+
+    @property
+    def guidable(self) -> bool:
+        """Whether the driver can leave the arm to a hand."""
+        return isinstance(self._robot, Guidable)
 
     def read(self, now: int) -> None:
         """Measure the joints, or raise `DriverError`."""
@@ -57,7 +69,9 @@ class Motors:
         self.measured: Array = measured
 
     def straying(self, now: int) -> str:
-        """Which joints do not follow, if any."""
+        """Which joints do not follow, or that a guided arm falls, or nothing."""
+        if self._descent:
+            return self._descent.complaint(self.measured, now)
         if self._tracking is None or self._target is None:
             return ''
         return self._tracking.complaint(self.measured, self._target, now)
@@ -80,6 +94,17 @@ class Motors:
         self.moving = False
         self.read(now)
         return self._send(self.limits.in_range(self.start))
+
+    def guide(self, guided: bool, now: int) -> None:
+        """Leave the arm to a hand, or take it back. It must then be held where it is."""
+        if isinstance(self._robot, Guidable) and guided != bool(self._descent):
+            self._tracking, self.moving = None, not guided
+            self._descent = Descent(self._arm, self.measured, now) if guided else None
+            self._robot.guide(guided)
+
+    def grip(self, finger: float) -> Joints:
+        """Send the finger of a guided arm a target. The rest of what is returned is measured."""
+        return self._send(self.limits.in_range(np.append(self.measured[:-1], finger)))
 
     def release(self) -> None:
         """Stop minding where the arm is, since others may move it from now on."""

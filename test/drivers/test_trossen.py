@@ -5,6 +5,7 @@ import pytest
 
 from latent_wm_ros.core import DriverError, SetupError
 from latent_wm_ros.ros.drivers import open_driver
+from processes import wait_until
 from trossen_sim import HOST, addresses, trossen_sim
 
 library = pytest.importorskip('trossen_arm')
@@ -105,3 +106,23 @@ def test_a_jump_of_the_finger_is_sent_once_and_at_the_fingers_speed(connect, cal
     ((position, seconds, blocking),) = calls['set_gripper_position']
     assert (position, blocking) == (0.04, False)
     assert seconds == pytest.approx(0.04 / 0.0875, rel=0.05)
+
+
+def test_guiding_frees_the_arm_alone_and_keeps_the_grip_both_ways(connect):
+    def finger_reaches(position):
+        wait_until(lambda: abs(robot.read().joints['left_carriage_joint'] - position) < 0.002)
+
+    with connect() as robot:
+        robot.guide(True)
+        assert robot._driver.get_modes() == [
+            *[library.Mode.external_effort] * 6,
+            library.Mode.position,
+        ]
+        pose = robot.read().joints
+        robot.send({**pose, 'left_carriage_joint': 0.02})  # A position would fault the arm.
+        finger_reaches(0.02)
+        robot.guide(False)
+        assert robot._driver.get_modes() == [library.Mode.position] * 7
+        robot.send({**pose, 'joint_0': 0.1, 'left_carriage_joint': 0.02})
+        wait_until(lambda: robot.read().joints['joint_0'] > 0.09)
+        finger_reaches(0.02)

@@ -14,7 +14,7 @@ from launch.actions import IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from latent_wm_ros.ros.isolation import private_graph
-from scenarios import ARGUMENTS, reach_the_simulators_goal, surroundings
+from scenarios import ARGUMENTS, play, surroundings
 
 
 def including(setup, **arguments):
@@ -43,8 +43,8 @@ def launched(setup_name, namespace):
 
 
 @pytest.mark.launch(fixture=launched)
-def test_the_launched_graph_reaches_the_simulators_goal(setup_name, namespace):
-    reach_the_simulators_goal(setup_name, namespace)
+def test_the_launched_graph_does_its_job(setup_name, namespace):
+    play(setup_name, namespace)
 
 
 def test_a_mistyped_argument_stops_the_launch(namespace):

@@ -139,7 +139,7 @@ def toy(namespace, monkeypatch):
     """Makes the toy stand in for every model and task."""
     task = tasks.Task('toy', Slider, ('tower',), play=None, episodes=0, encoder='')
     monkeypatch.setattr('latent_wm_ros.runtime.model.Model.load', toy_model)
-    monkeypatch.setattr('latent_wm_ros.ros.nodes.robot.read_embodiment', lambda _: BODY)
+    monkeypatch.setattr('latent_wm_ros.ros.parameters.read_embodiment', lambda _: BODY)
     monkeypatch.setattr(tasks, 'task', lambda *_: task)
     return task
 
@@ -152,3 +152,12 @@ def start(toy, session):
 @pytest.fixture
 def graph(start):
     return start(lockstep=True)
+
+
+@pytest.fixture
+def station(session, namespace):
+    """A robot node with no model, on a mock arm."""
+    from lab import Station, running_lab
+
+    with running_lab(namespace, size=(48, 32)) as lab:
+        yield Station(session, lab)

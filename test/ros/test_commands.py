@@ -88,7 +88,10 @@ def test_guard_and_goal_drive_the_nodes_that_run_started(run, namespace, one_mov
     assert ask('guard', 'reset')['mode'] == 'DISABLED'
     assert ask('guard', 'enable')['mode'] == 'ENABLED'
     assert ask('guard', 'home')['mode'] == 'ENABLED'
+    goals = ['--goals', one_move_on.parent / 'goals']
+    assert ask('goal', '--capture', 'as it was', *goals)['cameras'] == ['front']
     assert ask('goal', one_move_on) == {'reached': True}
+    assert ask('goal', 'as it was', '--preview', *goals)['subgoals'] > 1
     running.process.send_signal(signal.SIGINT)
     assert running.ending()[0] == 128 + signal.SIGINT
 

@@ -124,7 +124,7 @@ FAULTS = {
     ),
     'two cameras': (Lab(cameras=2), 'front topic', WARN, 'Stop all but one'),
     'a silent camera': (Lab(period=1e4, **BRIEFLY), 'front rate', FAIL, 'No message came'),
-    'a slow camera': (Lab(period=0.5), 'front rate', FAIL, 'the model runs at 5 Hz'),
+    'a slow camera': (Lab(period=0.5), 'front rate', FAIL, 'the set-up runs at 5 Hz'),
     'depth': (Lab(encoding='16UC1'), 'front picture', FAIL, "'16UC1'. Send one of rgb8"),
     'a wide picture': (Lab(size=(36, 64)), 'front picture', FAIL, '64x36'),
     'a missing joint': (Lab(joints=Lab.joints[1:]), 'joints names', FAIL, 'lack joint_0'),

@@ -1,77 +1,27 @@
 """The nodes on a mock ros2_control arm, with a camera that is a node of its own."""
 
-import threading
 import time
-from array import array
-from contextlib import contextmanager
 
-import cv2
 import numpy as np
 import pytest
 
 pytest.importorskip('rclpy', reason='ROS 2 is not installed')
 
 from diagnostic_msgs.msg import DiagnosticStatus
-from rclpy.node import Node
 from rclpy.parameter import Parameter
-from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CompressedImage
 from std_srvs.srv import Trigger
 
+from lab import running_lab
 from latent_wm_ros.core import DriverError, HaltedError, MismatchError
 from latent_wm_ros.ros import topics
-from latent_wm_ros.ros.conversion import header_at, nanoseconds, read_command
-from latent_wm_ros.ros.images import image_message
+from latent_wm_ros.ros.conversion import nanoseconds, read_command
 from latent_wm_ros.ros.messages import CommandReport, ReachGoal
 from latent_wm_ros.ros.nodes.robot import RobotNode
-from latent_wm_ros.ros.processes import in_namespace
-from latent_wm_ros.ros.session import Session
-from mock_arm import MockArm
-from sliders import ARM, BODY, ToyController, picture
+from sliders import ARM, BODY, ToyController
 
 Result = ReachGoal.Result
 FINGER = ARM.finger.name
 ON_THE_ARM = {'driver': 'ros2_control', 'joints': 'robot/joint_states'}
-
-
-class Lab:
-    """The arm, a camera that sees where its tip is, and a clock if `time` is set."""
-
-    def __init__(self, node, topic='front/image_raw', qos=10, size=(6, 4), rate=30):
-        self.arm, self.size = MockArm(node, ARM), size
-        self.filming, self.frozen, self.time, self.stamp = True, False, None, 0
-        self.camera = node.create_publisher(topics.camera(topic).type, topic, qos)
-        self.clock = node.create_publisher(Clock, '/clock', 10)
-        node.create_timer(1 / rate, self.tick)
-
-    @property
-    def y(self):
-        return ARM.state(self.arm.positions)[1]
-
-    def tick(self):
-        if self.time is not None:
-            self.time += 10**9 // 30
-            self.clock.publish(Clock(clock=header_at(self.time).stamp))
-        self.stamp = self.stamp if self.frozen else self.time or time.time_ns()
-        seen, header = cv2.resize(picture(self.y), self.size), header_at(self.stamp)
-        if self.camera.msg_type is CompressedImage:
-            data = array('B', cv2.imencode('.png', seen)[1].tobytes())
-            self.camera.publish(CompressedImage(header=header, format='png', data=data))
-        elif self.filming:
-            self.camera.publish(image_message(seen, header))
-
-
-@contextmanager
-def running_lab(namespace, **options):
-    with Session(['--ros-args', *in_namespace(namespace)]) as session:
-        lab, over = Lab(session.add(Node, 'lab'), **options), threading.Event()
-        thread = threading.Thread(target=session.spin_until, args=(over.is_set,))
-        thread.start()
-        try:
-            yield lab
-        finally:
-            over.set()
-            thread.join()
 
 
 @pytest.fixture

@@ -12,16 +12,16 @@ pytest.importorskip('rclpy', reason='ROS 2 is not installed')
 
 import scenarios
 from commands import running_setup
-from scenarios import ARGUMENTS, reach_the_simulators_goal, surroundings
+from scenarios import ARGUMENTS, play, surroundings
 
 
 @pytest.mark.parametrize('setup', ARGUMENTS)
-def test_the_graph_reaches_the_simulators_goal(setup, namespace):
+def test_the_graph_does_its_job(setup, namespace):
     with (
         surroundings(setup, namespace),
         running_setup(setup, namespace=namespace, **ARGUMENTS[setup]),
     ):
-        reach_the_simulators_goal(setup, namespace)
+        play(setup, namespace)
 
 
 def ip(words):

@@ -12,7 +12,7 @@ def load(tmp_path, text):
 
 def test_the_sim_setup_is_every_node_with_its_defaults():
     assert Setup.load('sim').nodes == {
-        n: kind() for n, kind in PARAMETERS.items() if n != 'viewer'
+        n: kind() for n, kind in PARAMETERS.items() if n not in ('viewer', 'teleop')
     }
 
 

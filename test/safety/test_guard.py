@@ -27,7 +27,7 @@ class Bench:
         self.tick = round(1e8 / rate)
         self.sent, self.reports, self.stuck = [], [], {FINGER}
         self.reporting = self.filming = self.hearing = True
-        self.error, self.lag = None, 0.0
+        self.error, self.lag, self.guided = None, 0.0, False
         self.guard = Guard(self, arm, rate, ['/eye'], lambda: self.now, self.reports.append)
         self.guard.hear('/eye', self.frame)
         self.guard.order(verb)
@@ -36,6 +36,9 @@ class Bench:
         if self.error:
             raise self.error
         return Reading(dict(self.joints), self.stamp)
+
+    def guide(self, guided):
+        self.guided = guided
 
     def send(self, targets):
         self.sent.append(targets)
@@ -281,6 +284,7 @@ def test_whatever_the_orders_the_arm_gets_a_new_place_only_when_enabled_or_homin
             bench.run(1)
         moved = any(sent['joint_0'] != joints['joint_0'] for sent in bench.sent[count:])
         assert not moved or mode in (Mode.ENABLED, Mode.HOMING)
+        assert bench.guided == (bench.guard.mode is Mode.GUIDED)
 
 
 def go_home(bench):
@@ -321,3 +325,49 @@ def test_a_way_home_that_leaves_the_workspace_is_given_up():
     go_home(bench)
     assert 'barred by the workspace in x' in bench.guard.reason
     assert arm.state(bench.joints)[0] <= 0.28
+
+
+def lead(bench, **joints):
+    bench.joints, bench.target = bench.joints | joints, bench.target | joints
+
+
+def test_only_an_enabled_arm_may_be_guided_and_only_by_a_driver_that_can():
+    with pytest.raises(HaltedError, match='guard enable'):
+        Bench(verb='disable').guard.order('guide')
+    guard = type('Stiff', (Bench,), {'guide': None})().guard
+    with pytest.raises(HaltedError, match='own stack'):
+        guard.order('guide')
+    assert guard.mode is Mode.ENABLED
+
+
+@pytest.mark.parametrize('verb', ['resume', 'pause', 'disable', 'stop'])
+def test_a_guided_arm_takes_the_grip_alone_and_is_held_where_the_hand_left_it(verb):
+    bench = Bench()
+    bench.guard.order('guide')
+    lead(bench, joint_0=0.7)
+    bench.run(5)
+    report = bench.guard.send(Command({**HOME, FINGER: -1.0}))
+    assert report.command.targets == {**HOME, 'joint_0': 0.7, FINGER: 0.0}
+    assert bench.guard.send(Command(HOME, goal=GOAL)).outcome is Outcome.HALTED
+    lead(bench, joint_0=0.9)
+    bench.guard.order(verb)
+    assert not bench.guided
+    assert bench.sent[-1] == {**HOME, 'joint_0': 0.9, FINGER: 0.0}
+
+
+@pytest.mark.parametrize(('speed', 'mode'), [(0.4, Mode.GUIDED), (1.2, Mode.FAULT)])
+def test_a_guided_arm_that_drops_is_caught(speed, mode):
+    bench = Bench(rate=50.0, joints=ARM.reach(np.array([0.3, 0, 0.2]), 0.04, HOME))
+    bench.guard.order('guide')
+    for step in range(1, 8):
+        lead(bench, **ARM.reach(np.array([0.3, 0, 0.2 - speed * step / 50]), 0.04, HOME))
+        bench.run(1)
+    assert (bench.guard.mode, bench.guided) == (mode, mode is Mode.GUIDED)
+
+
+def test_a_guided_arm_that_goes_silent_is_told_to_stiffen():
+    bench = Bench()
+    bench.guard.order('guide')
+    bench.reporting = False
+    bench.run(3)
+    assert (bench.guard.mode, bench.guided) == (Mode.FAULT, False)

@@ -4,22 +4,28 @@ As a process, for another network namespace: python scenarios.py NAMESPACE
 """
 
 import sys
+import tempfile
 from collections import defaultdict
 from contextlib import contextmanager, nullcontext
 
+import numpy as np
 import pytest
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
 from hanoi_arm import CAMERA, hanoi_arm_process
+from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Goal, HaltedError
+from latent_wm_ros.data import Dataset
 from latent_wm_ros.ros import topics
 from latent_wm_ros.ros.client import GoalClient
+from latent_wm_ros.ros.conversion import read_joints, was_sent
 from latent_wm_ros.ros.guard_client import GuardClient
 from latent_wm_ros.ros.images import read_image
 from latent_wm_ros.ros.processes import in_namespace
 from latent_wm_ros.ros.session import Session
 from latent_wm_ros.sim.hanoi.gazebo import find_gazebo
+from recording import DEADMAN, NEXT, Gamepad, recording
 
 PATIENCE = 120
 SEED = 500_003  # Two moves.
@@ -27,6 +33,7 @@ ARGUMENTS = {
     'sim': {'protocol': 'random', 'seed': str(SEED)},
     'gazebo': {'protocol': 'random', 'seed': str(SEED), 'use_sim_time': 'true'},
     'arm': {'driver': 'ros2_control', 'cameras': CAMERA},
+    'record': {'driver': 'mujoco'},
 }
 
 
@@ -83,6 +90,45 @@ def reach_the_simulators_goal(setup, namespace):
         visitor.client.reach(visitor.goal())
         verdict = visitor.verdict()
         assert verdict.success, verdict.message
+
+
+def record_with_a_gamepad(namespace):
+    """With no model: the tip goes 5 cm sideways, and the episode shows it."""
+    arm, topic = Arm.load('widowx_ai'), topics.joints('robot/joint_states')
+    with (
+        tempfile.TemporaryDirectory() as out,
+        visiting(namespace) as visitor,
+        recording(out, namespace, '--episodes', 1) as recorder,
+    ):
+        visitor.listen(topic)
+        joints, gamepad = visitor.heard[topic.name], Gamepad(visitor.node)
+
+        def y():
+            return arm.state(read_joints(joints[-1].name, joints[-1].position))[1]
+
+        visitor.until(lambda: joints)
+        start = y()
+        gamepad.axes[0], gamepad.held = -1.0 if start > 0 else 1.0, {DEADMAN}
+        visitor.until(lambda: recorder.said('guard enable'))
+        assert not any(map(was_sent, visitor.heard[topics.REPORT.name]))
+        visitor.guard.order('enable')
+        visitor.until(lambda: abs(y() - start) > 0.05)
+        gamepad.held = {NEXT}
+        visitor.until(recorder.ended)
+        assert recorder.result()['episodes'] == 1
+        (episode,) = Dataset.open(out)
+        assert episode.images['front'][-1].shape == (96, 128, 3)
+        for values in (episode.state, episode.actions):
+            tips = np.array([arm.state(arm.named(row)) for row in values])
+            assert (tips[-1, 1] - tips[0, 1]) * gamepad.axes[0] > 0.03
+            assert np.ptp(tips[:, [0, 2]], axis=0).max() < 0.01
+
+
+def play(setup, namespace):
+    if setup == 'record':
+        record_with_a_gamepad(namespace)
+    else:
+        reach_the_simulators_goal(setup, namespace)
 
 
 if __name__ == '__main__':

@@ -8,7 +8,6 @@ from rclpy.qos import QoSCompatibility, qos_check_compatible
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Embodiment
-from latent_wm_ros.nn.model_files import read_embodiment
 from latent_wm_ros.safety import Mode
 
 from .. import topics
@@ -27,7 +26,7 @@ _ONLOOKERS = ('predictor', 'viewer')
 def examine_graph(session: Session, setup: Setup, patience: float = 3.0) -> list[Finding]:
     """Listen for a few of the model's periods, and `patience` seconds more for what is silent."""
     settings = next(iter(setup.nodes.values()))
-    body = read_embodiment(settings.model)
+    body = settings.body()
     arm, cameras = settings.arm_for(body), settings.camera_topics(body)
     heard = [topics.joints(settings.joints), *map(topics.camera, cameras.values())]
     survey = Survey(session, heard, settings.use_sim_time)

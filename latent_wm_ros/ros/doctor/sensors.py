@@ -44,7 +44,7 @@ def check_rate(name: str, stream: Stream, wanted: float) -> Finding:
         found = 'Only one message came.' if stream.arrivals else 'No message came.'
         return Finding(check, Level.FAIL, found, fix)
     rate = (len(stream.arrivals) - 1) / stream.span
-    found = f'It arrives at {rate:.3g} Hz, and the model runs at {wanted:g} Hz.'
+    found = f'It arrives at {rate:.3g} Hz, and the set-up runs at {wanted:g} Hz.'
     if rate >= _SLOW * wanted:
         return Finding(check, Level.OK, found)
     return Finding(check, Level.WARN if rate >= SLOWEST * wanted else Level.FAIL, found, fix)

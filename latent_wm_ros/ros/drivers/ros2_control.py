@@ -46,7 +46,7 @@ class Ros2ControlDriver:
 
     def __init__(self, link: Link) -> None:
         self._link, self._options = link, read_options(link, 'ros2_control', Options())
-        self._finger = link.arm.finger
+        self._finger, self._guided = link.arm.finger, False
         with self._reported(), ExitStack() as exits:
             self._connect(exits, Deadline())
             self._exits = exits.pop_all()
@@ -60,12 +60,17 @@ class Ros2ControlDriver:
         seconds, finger = ARRIVAL * self._link.period, self._finger
         angles = {joint.name: float(targets[joint.name]) for joint in self._link.arm.chain.joints}
         with self._reported():
-            self._arm.send(angles, seconds)
+            if not self._guided:
+                self._arm.send(angles, seconds)
             if self._grip.change(float(targets[finger.name])):
                 travel = abs(self._grip.target - self._states.read().joints[finger.name])
                 seconds = max(seconds, travel / finger.speed)
                 self._gripper.send({finger.name: self._grip.target}, seconds)
         return angles | {finger.name: self._grip.target}
+
+    def guide(self, guided: bool) -> None:
+        """No controller is switched: making the arm compliant is left to its own stack."""
+        self._guided = guided
 
     def close(self) -> None:
         with suppress(DriverError), self._reported():

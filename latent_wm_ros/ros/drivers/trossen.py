@@ -46,12 +46,12 @@ class TrossenDriver:
         if self._options.grip_effort <= 0:
             raise SetupError("Give a grip_effort above 0 in the profile's options for trossen.")
         _check_address(link.address)
-        library = _library()
+        self._guided, self._library = False, _library()
         fix = "Check its power, cable and address, and that trossen-arm's major.minor is its own."
         with reported(f'The arm at {link.address} cannot be opened', fix), ExitStack() as exits:
-            self._driver = library.TrossenArmDriver()
+            self._driver = self._library.TrossenArmDriver()
             exits.callback(self._driver.cleanup)
-            self._connect(library)
+            self._connect(self._library)
             self._exits = exits.pop_all()
 
     def read(self) -> Reading:
@@ -66,7 +66,8 @@ class TrossenDriver:
         if not all(map(math.isfinite, positions)):  # The arm would take it for zero.
             raise DriverError(f'The targets {positions} are not finite. Send through the guard.')
         with self._reported():
-            self._driver.set_arm_positions(angles, seconds, False)
+            if not self._guided:
+                self._driver.set_arm_positions(angles, seconds, False)
             travel = abs(finger - self._grip.target)
             if self._grip.change(finger):
                 travel = max(travel, abs(finger - self._driver.get_gripper_position()))
@@ -74,6 +75,15 @@ class TrossenDriver:
                 self._driver.set_gripper_position(finger, seconds, False)
         self._settled = max(self._settled, time.monotonic() + seconds / ARRIVAL)
         return dict(zip(arm.limits, [*angles, self._grip.target], strict=True))
+
+    def guide(self, guided: bool) -> None:
+        """With no external effort, the controller cancels gravity and friction, and no more."""
+        self._guided, modes = guided, self._library.Mode
+        with self._reported():
+            self._driver.set_arm_modes(modes.external_effort if guided else modes.position)
+            if guided:
+                efforts = [0.0] * len(self._link.arm.chain.joints)
+                self._driver.set_arm_external_efforts(efforts, 0.0, False)
 
     def close(self) -> None:
         # The library feeds a move to the controller bit by bit, so closing would cut it short.

@@ -83,7 +83,8 @@ class ManagedNode(LifecycleNode):
     def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
         self.wake()
         self.active = True
-        self.get_logger().info(f'Active, with the model {self.settings.model}.')
+        model = f'the model {self.settings.model}' if self.settings.model else 'no model'
+        self.get_logger().info(f'Active, with {model}.')
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:

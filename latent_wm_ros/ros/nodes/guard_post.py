@@ -39,10 +39,11 @@ class GuardPost:
     def report(self, report: Report) -> None:
         """Publish what became of a command."""
         self._counts[report.outcome] += 1
-        command = command_message(report.command, self._node.get_clock().now().nanoseconds)
+        now = self.rig.now
+        header, command = header_at(now), command_message(report.command, now)
         outcome = getattr(CommandReport, report.outcome.name)
         self._reports.publish(
-            CommandReport(outcome=outcome, reason=report.reason, command=command)
+            CommandReport(header=header, outcome=outcome, reason=report.reason, command=command)
         )
 
     def publish(self) -> None:
@@ -63,7 +64,7 @@ class GuardPost:
             self._node.get_logger().warning(guard.reason)
         self._standing, self._published = GuardStatus(**standing), time.monotonic()
         header = header_at(self._node.get_clock().now().nanoseconds)
-        self._statuses.publish(GuardStatus(header=header, **standing))
+        self._statuses.publish(GuardStatus(header=header, grip=guard.grip, **standing))
         self._diagnostics.publish(DiagnosticArray(header=header, status=[self._diagnosis()]))
 
     async def _order(self, verb: str, _: Trigger.Request) -> Trigger.Response:

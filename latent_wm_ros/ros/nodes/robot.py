@@ -6,17 +6,17 @@ from typing import Any
 from action_msgs.msg import GoalStatusArray
 
 from latent_wm_ros.core import HaltedError, MismatchError
-from latent_wm_ros.nn.model_files import read_embodiment
 from latent_wm_ros.runtime import tasks
 from latent_wm_ros.safety import Outcome, Report
 
 from .. import topics
 from ..conversion import read_command
-from ..messages import ArmCommand
+from ..messages import ArmCommand, RobotInfo
 from ..parameters import SIMULATORS
 from ..rigs import Rig
 from ..rigs.driven import DrivenRig
 from ..rigs.simulated import SimulatedRig
+from ..sources import profile_name
 from .base import ManagedNode
 from .guard_post import GuardPost
 from .pairing import ended_goals, live_goals
@@ -38,7 +38,7 @@ class RobotNode(ManagedNode):
         self._task = task
 
     def load(self) -> None:
-        settings, body = self.settings, read_embodiment(self.settings.model)
+        settings, body = self.settings, self.settings.body()
         arm, self._post = settings.arm_for(body), GuardPost(self)
         self.rig: Rig
         if settings.driver in SIMULATORS:
@@ -48,6 +48,7 @@ class RobotNode(ManagedNode):
             self.rig = DrivenRig(self, body, arm, self._post.report)
         self.resources.callback(self.rig.close)
         self._post.rig = self.rig
+        self.advertise(topics.ROBOT_INFO).publish(self._info(settings.arm or body.arm, body.rate))
         self._ended: set[bytes] = set()
         # While inactive too, or a goal sent meanwhile would begin when the arm is next enabled.
         goals = topics.GOALS
@@ -57,15 +58,24 @@ class RobotNode(ManagedNode):
         self.repeat(min(0.5 / body.rate, _LONGEST_TICK), self._tick)
 
     def wake(self) -> None:
-        """A real arm waits to be enabled. A latched stop outlasts the node's life cycle."""
+        """Only a model's simulator starts enabled. A latched stop outlasts the life cycle."""
         with suppress(HaltedError):
-            if self.settings.shadow or self.rig.simulated:
+            if self.settings.shadow or (self.rig.simulated and self.settings.model):
                 self.rig.guard.order('shadow' if self.settings.shadow else 'enable')
 
     def halt(self) -> None:
         with suppress(HaltedError):  # It is latched, and holds already.
             self.rig.guard.order('disable')
         self._post.publish()
+
+    def _info(self, profile: str, rate: float) -> RobotInfo:
+        return RobotInfo(
+            arm=profile_name(profile),
+            cameras=list(self.rig.cameras),
+            camera_topics=[self.resolve_topic_name(name) for name in self.rig.cameras.values()],
+            joints_topic=self.resolve_topic_name(self.settings.joints),
+            rate=float(rate),
+        )
 
     def _tick(self) -> None:
         self.rig.tick()

@@ -34,32 +34,37 @@ _PICTURE_WIDTH = 256
 
 
 class ViewerNode(ModelNode):
-    """Watches from the side. The arm does not wait for it."""
+    """Watches from the side. The arm does not wait for it. With no model, it draws no plans."""
 
     name = 'viewer'
 
     def load(self) -> None:
-        super().load()
+        body = self.settings.body()
+        self.arm, self._cameras = self.settings.arm_for(body), self.settings.camera_topics(body)
         self._frame = self.arm.body.root
-        self._cloud = CodeCloud(self.model.planner, self.arm.profile)
-        self._cameras = self.settings.camera_topics(self.model.embodiment)
         self._status: GuardStatus | None = None
         self._status_heard = -math.inf
         self._notices = self.advertise(shown.GUARD)
+        self._poster(shown.WORKSPACE).publish(self._markers(draw_workspace(self.arm.profile)))
+        self._feed([topics.joints(self.settings.joints)], self._draw_arm, shown.ARM)
+        self._feed([topics.REPORT], self._draw_commanded, shown.COMMANDED)
+        self._feed([*map(topics.camera, self._cameras.values())], self._draw_live, shown.LIVE)
+        self.listen(topics.GUARD_STATUS, self._on_status)
+        self.repeat(PERIOD, self._show_guard)
+        if self.settings.model:
+            self._load_model()
+
+    def _load_model(self) -> None:
+        super().load()
+        self._cloud = CodeCloud(self.model.planner, self.arm.profile)
         self._goals, self._plans, self._strips = map(
             self._poster, (shown.GOAL, shown.PLAN, shown.STRIP)
         )
-        self._poster(shown.WORKSPACE).publish(self._markers(draw_workspace(self.arm.profile)))
         self._poster(shown.CODEBOOK).publish(self._cloud.message(self._frame))
-        self._feed([topics.joints(self.settings.joints)], self._draw_arm, shown.ARM)
-        self._feed([topics.REPORT], self._draw_commanded, shown.COMMANDED)
         self._feed([topics.STATE], self._draw_state, shown.STATE)
         self._feed([topics.SUBGOAL], self._draw_subgoal, shown.SUBGOAL)
-        self._feed([*map(topics.camera, self._cameras.values())], self._draw_live, shown.LIVE)
-        self.listen(topics.GUARD_STATUS, self._on_status)
         self.listen(topics.GOAL, self._on_goal)
         self.listen(topics.PLAN, self._on_plan)
-        self.repeat(PERIOD, self._show_guard)
 
     def _poster(self, topic: topics.Topic) -> Poster:
         poster = Poster(self.advertise(topic))

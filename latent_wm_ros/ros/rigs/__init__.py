@@ -1,9 +1,13 @@
 """What the robot node stands in front of: a simulator inside it, or a driver and cameras."""
 
+from collections.abc import Mapping
 from typing import Protocol
 
 from latent_wm_ros.core import Robot
 from latent_wm_ros.safety import Command, Guard
+
+TELEOP_PATIENCE = 400_000_000
+"""The guard's, with no model. Two periods at 30 Hz would fault on any hiccup of a busy machine."""
 
 
 class Rig(Protocol):
@@ -12,10 +16,16 @@ class Rig(Protocol):
     Attributes:
         guard: The only way to the arm.
         simulated: Whether the guard may start enabled.
+        cameras: Each one's topic, by its name.
     """
 
     guard: Guard
     simulated: bool
+    cameras: Mapping[str, str]
+
+    @property
+    def now(self) -> int:
+        """The time on the clock that stamps the joints."""
 
     def tick(self) -> None:
         """Sense, let the guard watch, and publish. Called many times a period."""

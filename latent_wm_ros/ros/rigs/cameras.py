@@ -28,7 +28,9 @@ def picture_flaw(topic: str, camera: Camera, picture: Any) -> str:
         width, height = picture_size(picture)
     except PictureError as error:
         return f'On {topic}: {error}'
-    if math.isclose(width / height, camera.width / camera.height, rel_tol=0.02):
+    if not camera.width or math.isclose(
+        width / height, camera.width / camera.height, rel_tol=0.02
+    ):
         return ''
     return (
         f'{topic} is {width}x{height}, but the camera {camera.name} of the model is '

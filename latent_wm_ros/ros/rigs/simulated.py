@@ -1,14 +1,14 @@
 """A simulated task inside the robot node, in real time or in lockstep with the commands."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import DriverError, Embodiment, Goal, Joints, Reading, Robot
+from latent_wm_ros.core import DriverError, Embodiment, Goal, Joints, MismatchError, Reading, Robot
 from latent_wm_ros.runtime.tasks import Task
 from latent_wm_ros.safety import Command, Guard, Mode, Report
 
@@ -16,6 +16,7 @@ from .. import topics
 from ..conversion import header_at, joints_message
 from ..images import image_message
 from ..nodes.base import ManagedNode
+from . import TELEOP_PATIENCE
 
 _LONGEST_STRIDE = 2  # Periods. After a longer wait the simulation falls behind, and does not rush.
 
@@ -42,8 +43,6 @@ class SimulatedRig:
     ) -> None:
         self._node, self._task, self._body, self._arm, self._tell = node, task, body, arm, tell
         self._settings, self._period = node.settings, round(1e9 / body.rate)
-        self._topics = self._settings.camera_topics(body)
-        self._cameras = {c: node.advertise(topics.camera(t)) for c, t in self._topics.items()}
         self._joints = node.advertise(topics.joints(self._settings.joints))
         self._goals = node.advertise(topics.SIM_GOAL)
         self._clock = node.advertise(topics.CLOCK) if self._settings.use_sim_time else None
@@ -52,17 +51,23 @@ class SimulatedRig:
         with ExitStack() as undo:
             self.simulation = task.simulation()
             undo.callback(self.close)
-            body.require(self.simulation.embodiment, 'the model', f'the task {task.name}')
+            self.cameras: Mapping[str, str] = self._settings.camera_topics(self._checked_body())
+            self._outlets = {c: node.advertise(topics.camera(t)) for c, t in self.cameras.items()}
             self.begin(self._settings.seed, self._settings.protocol)
             undo.pop_all()
+
+    @property
+    def now(self) -> int:
+        return self._epoch + self._time
 
     def begin(self, seed: int, protocol: str) -> Goal:
         """Lay out a new scene behind a new guard, and return the goal that its protocol drew."""
         goal = self._lay_out(seed, protocol)
         lockstep, rate = self._settings.lockstep, self._body.rate
-        sensors = [] if lockstep else list(self._topics.values())
+        sensors = [] if lockstep else list(self.cameras.values())
         clock = (lambda: self.read().stamp) if lockstep else time.monotonic_ns
-        self.guard = Guard(self, self._arm, rate, sensors, clock, self._tell)
+        patience = 0 if self._settings.model else TELEOP_PATIENCE
+        self.guard = Guard(self, self._arm, rate, sensors, clock, self._tell, patience)
         return goal
 
     def tick(self) -> None:
@@ -110,7 +115,18 @@ class SimulatedRig:
         self._publish_clock(self.stamp)
         self._joints.publish(joints_message(self._reading.joints, header_at(self.stamp)))
         for name, picture in self._pictures.items():
-            self._cameras[name].publish(image_message(picture, header_at(self.stamp, name)))
+            self._outlets[name].publish(image_message(picture, header_at(self.stamp, name)))
+
+    def _checked_body(self) -> Embodiment:
+        body, task = self.simulation.embodiment, f'the task {self._task.name}'
+        if self._settings.model:
+            self._body.require(body, 'the model', task)
+        elif (body.arm, len(body.cameras)) != (self._body.arm, len(self._body.cameras)):
+            raise MismatchError(
+                f'In {task}, the arm is {body.arm}, and the cameras are '
+                f'{[camera.name for camera in body.cameras]}. Give that arm, and a topic for each.'
+            )
+        return body
 
     def _lay_out(self, seed: int, protocol: str) -> Goal:
         goal = self.simulation.reset(seed, protocol)
@@ -124,7 +140,8 @@ class SimulatedRig:
 
     def _take_frame(self) -> None:
         self._reading, self._pictures = self.simulation.read(), self.simulation.pictures()
-        self.stamp = self._epoch + self._reading.stamp
+        self._time = self._reading.stamp  # The simulation's, which a lost one cannot be asked for.
+        self.stamp = self._epoch + self._time
 
     def _step(self) -> None:
         self.simulation.advance(self._period / 1e9)
@@ -137,7 +154,7 @@ class SimulatedRig:
         if not self._published or now // self._period > self._reading.stamp // self._period:
             self._take_frame()
             self.publish_frame()
-            for topic in self._topics.values():
+            for topic in self.cameras.values():
                 self.guard.hear(topic, self.stamp)
         else:
             self._publish_clock(self._epoch + now)
@@ -149,6 +166,7 @@ class SimulatedRig:
             elapsed, self._synced = now - self._synced, now
             stride = min(elapsed, _LONGEST_STRIDE * self._period)
             self._epoch += 0 if self._clock else elapsed - stride
+            self._time += stride
             self.simulation.advance(stride / 1e9)
 
     def _publish_clock(self, stamp: int) -> None:

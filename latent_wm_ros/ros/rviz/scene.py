@@ -24,6 +24,7 @@ _MODES = {
     GuardStatus.ENABLED: ('Enabled', GREEN),
     GuardStatus.PAUSED: ('Paused', AMBER),
     GuardStatus.HOMING: ('Going home', WHITE),
+    GuardStatus.GUIDED: ('Guided by hand', BLUE),
     GuardStatus.STOPPED: ('Stopped', RED),
     GuardStatus.FAULT: ('Fault', RED),
 }
