@@ -35,5 +35,9 @@ Variation = Annotated[
     bool, arg(help='Give each episode its own brightness, tint, light, camera shift and noise.')
 ]
 Namespace = Annotated[str, arg(help="The nodes' namespace.")]
+Cameras = Annotated[
+    str,
+    arg(metavar='TOPICS', help="With no robot node: the cameras' topics, with commas between."),
+]
 Wait = Annotated[float, arg(help='The seconds to wait for the nodes to come up.')]
 Json = Annotated[bool, arg(help='Print one JSON object in place of the text.')]
