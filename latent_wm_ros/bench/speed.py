@@ -30,7 +30,7 @@ def speed(model: str, episodes: int) -> list[Row]:
     steps: list[float] = []
     with (
         _one_thread(),
-        SimulationEnv(task('hanoi').simulation()) as env,
+        SimulationEnv(task('hanoi').simulation(like=agent.model.embodiment)) as env,
         progress('Timing', episodes) as advance,
     ):
         agent.model.embodiment.require(env.simulation.embodiment, 'the model', 'the task hanoi')

@@ -1,11 +1,14 @@
 """`latent-wm train`."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from .options import Device, Json, Seed
 from .output import report
+
+_NO_ARM = 'It cannot drive an arm, since the dataset names no profile. Train with --arm for that.'
+_PAGE = '`latent-wm check` draws these findings, and shows what to record more of.'
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,13 @@ class TrainVqwm:
         made = train_vqwm(
             self.data, self.out, *settings, arm=self.arm, rate=self.rate, crops=self.crop
         )
-        fields = asdict(made)
-        lines = [f'  {name.replace("_", " ")}: {_brief(value)}' for name, value in fields.items()]
-        text = '\n'.join([f'The model is in {self.out}.', *lines])
-        report(text, {'model': self.out, **fields}, self.json)
+        fields = {name: value for name, value in vars(made).items() if name != 'judgement'}
+        lines = [f'The model is in {self.out}.']
+        lines += [f'  {name}: {_brief(value)}' for name, value in fields.items()]
+        lines += [_NO_ARM] * (made.actions == 'joint_steps')
+        lines += ['', str(made.judgement), _PAGE]
+        fields |= {'model': self.out, 'check': made.judgement.to_json()}
+        report('\n'.join(lines), fields, self.json)
         return 0
 
 

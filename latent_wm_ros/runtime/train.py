@@ -24,6 +24,7 @@ from latent_wm_ros.methods.vqwm.predictor import train_predictor
 from latent_wm_ros.nn.devices import choose_device
 from latent_wm_ros.nn.model_files import refuse_overwrite
 
+from .check import Judgement, judge
 from .features import take_features
 from .footage import Footage
 from .stages import Stages
@@ -45,6 +46,7 @@ class TrainingReport:
     edges: int
     coverage: float
     seconds: float
+    judgement: Judgement
 
 
 def train_vqwm(
@@ -64,7 +66,7 @@ def train_vqwm(
     refuse_overwrite(out)
     dataset, config, where = Dataset.open(data), PRESETS[preset], choose_device(device)
     windows = parse_crops(crops, dataset.embodiment.cameras)
-    takes, _ = Takes.of(dataset, arm, rate).hold_out()
+    takes, held_out = Takes.of(dataset, arm, rate).hold_out()
     _require_enough(takes, dataset)
     footage, backbone = Footage(takes, where), load_backbone(encoder, str(where))
     provenance = {'method': 'vqwm', 'seed': seed, 'dataset': dataset.fingerprint}
@@ -75,6 +77,7 @@ def train_vqwm(
         made = stages.run('encoder', lambda: _encoder(takes, footage, backbone, windows, config))
         atlas = _train_planning(stages, takes, footage, made, config)
     stages.finish(takes=takes.to_part())
+    judgement = judge(out, held_out, device)
     return TrainingReport(
         episodes=len(dataset),
         frames=len(footage.timeline),
@@ -85,6 +88,7 @@ def train_vqwm(
         edges=len(atlas.edges),
         coverage=atlas.coverage,
         seconds=time.monotonic() - began,
+        judgement=judgement,
     )
 
 

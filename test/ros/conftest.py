@@ -137,7 +137,7 @@ def session(namespace):
 @pytest.fixture
 def toy(namespace, monkeypatch):
     """Makes the toy stand in for every model and task."""
-    task = tasks.Task('toy', Slider, ('tower',), play=None, episodes=0, encoder='')
+    task = tasks.Task('toy', lambda like: Slider(), ('tower',), None, None, 0, 0)
     monkeypatch.setattr('latent_wm_ros.runtime.model.Model.load', toy_model)
     monkeypatch.setattr('latent_wm_ros.ros.parameters.read_embodiment', lambda _: BODY)
     monkeypatch.setattr(tasks, 'task', lambda *_: task)

@@ -43,7 +43,7 @@ class Recorded(HanoiSimulation):
 
 def play(trials):
     sent = []
-    recorded = replace(task('hanoi'), simulation=lambda: Recorded(sent))
+    recorded = replace(task('hanoi'), simulation=lambda like: Recorded(sent))
     with trials('hanoi', recorded, 'cpu') as opened:
         outcomes = [opened.run(SEED, protocol) for protocol in ('disturbed', 'random')]
     return outcomes, sent

@@ -8,7 +8,16 @@ from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import DriverError, Embodiment, Goal, Joints, MismatchError, Reading, Robot
+from latent_wm_ros.core import (
+    DriverError,
+    Embodiment,
+    Goal,
+    Joints,
+    MismatchError,
+    Reading,
+    Robot,
+    Simulation,
+)
 from latent_wm_ros.runtime.tasks import Task
 from latent_wm_ros.safety import Command, Guard, Mode, Report
 
@@ -49,7 +58,7 @@ class SimulatedRig:
         node.serve(Trigger, topics.JUDGE, self._judge)
         self.stamp = 0
         with ExitStack() as undo:
-            self.simulation = task.simulation()
+            self.simulation = self._open()
             undo.callback(self.close)
             self.cameras: Mapping[str, str] = self._settings.camera_topics(self._checked_body())
             self._outlets = {c: node.advertise(topics.camera(t)) for c, t in self.cameras.items()}
@@ -94,7 +103,7 @@ class SimulatedRig:
 
     def reopen(self) -> Robot:
         self.close()
-        self.simulation = self._task.simulation()
+        self.simulation = self._open()
         self._lay_out(self._settings.seed, self._settings.protocol)
         return self
 
@@ -116,6 +125,9 @@ class SimulatedRig:
         self._joints.publish(joints_message(self._reading.joints, header_at(self.stamp)))
         for name, picture in self._pictures.items():
             self._outlets[name].publish(image_message(picture, header_at(self.stamp, name)))
+
+    def _open(self) -> Simulation:
+        return self._task.simulation(like=self._body if self._settings.model else None)
 
     def _checked_body(self) -> Embodiment:
         body, task = self.simulation.embodiment, f'the task {self._task.name}'
