@@ -16,7 +16,7 @@ SIMULATORS = ('mujoco', 'gazebo')
 """What `driver` names for a task that runs inside the robot node."""
 
 _TOPIC = re.compile(r'/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.ASCII)
-_NAMELESS = re.compile(r'|image.*|compressed|color|rgb')  # Parts of a topic that name no camera.
+_NAMELESS = re.compile(r'|image.*|raw|compressed|colou?r|rgb|camera')  # Parts of a topic.
 _FASTEST = 200
 
 
@@ -173,7 +173,8 @@ def camera_names(topics: Sequence[str]) -> list[str]:
     """What cameras are called where no model names them: `wrist` for /wrist/color/image_raw."""
     _require_topics(*topics)
     parts = [[p for p in topic.split('/') if not _NAMELESS.fullmatch(p)] for topic in topics]
-    names = ['_'.join(dict.fromkeys(each)) or 'camera' for each in parts]
+    lasts = [each[-1:] for each in parts]
+    names = ['_'.join(p if lasts.count(p[-1:]) > 1 else p[-1:]) or 'camera' for p in parts]
     if len(set(names)) < len(names):
         raise SetupError(f'Two of {", ".join(topics)} look like one camera. Give each just once.')
     return names

@@ -134,6 +134,7 @@ def test_run_names_a_node_that_dies(robot_alone):
         (['run', 'arm', 'nodes:=robot'], 'address'),
         (['run', 'arm', 'arm:=panda'], 'this is panda'),
         (['run', 'sim', 'device:=tpu', 'nodes:=encoder'], 'tpu'),
+        (['run', 'record', 'nodes:=model'], 'needs a model'),
         (['guard', 'stop', '--wait', '0.2'], 'Nothing answered'),
         (['goal', 'nowhere.png'], 'nowhere.png'),
     ],

@@ -66,6 +66,20 @@ def test_a_missing_setup_lists_the_built_in_ones():
         Setup.load('nowhere')
 
 
+@pytest.mark.parametrize(
+    ('topics', 'names'),
+    [
+        ('', ['front']),
+        ('/camera/camera/color/image_raw', ['camera']),
+        ('/lab/top/image_raw/compressed,wrist/image', ['top', 'wrist']),
+        ('/left/eye/image_raw,/right/eye/image_raw', ['left_eye', 'right_eye']),
+    ],
+)
+def test_with_no_model_cameras_are_named_after_their_topics(topics, names):
+    body = Setup.load('record').override({'cameras': topics}).nodes['robot'].body()
+    assert [camera.name for camera in body.cameras] == names
+
+
 def test_an_assignment_needs_its_sign():
     with pytest.raises(SetupError, match='NAME:=VALUE'):
         read_assignments(['model=mine'])
