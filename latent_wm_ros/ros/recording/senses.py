@@ -32,28 +32,27 @@ class _Eye:
     def __init__(self, name: str, topic: str) -> None:
         self.name, self.topic = name, topic
         self.stamps: list[int] = []
-        self.arrivals: list[int] = []
-        self._began = 0
+        self._lags: list[int] = []
+        self._heard: list[int] = []  # On the steady clock, since a simulator's may stand still.
         self.compress: Compressor | None = None
 
     def is_tried(self) -> bool:
         enough = len(self.stamps) >= _TRIAL_PICTURES
-        return enough and time.monotonic_ns() - self._began >= _TRIAL
+        return enough and time.monotonic_ns() - self._heard[0] >= _TRIAL
 
     def try_out(self, picture: Any, arrival: int) -> None:
         width, height = picture_size(picture)
-        self._began = self._began or time.monotonic_ns()
         self.camera = Camera(self.name, height, width)
         self.stamps.append(nanoseconds(picture.header))
-        self.arrivals.append(arrival)
+        self._lags.append(abs(arrival - self.stamps[-1]))
+        self._heard.append(time.monotonic_ns())
 
     def settle(self) -> None:
         """End the trial. Sets `trusted`, for the stamps, and `rate`."""
-        lag = np.abs(np.subtract(self.arrivals, self.stamps)).min()
-        self.trusted = all(self.stamps) and lag < _FARTHEST_STAMP
+        self.trusted = all(self.stamps) and min(self._lags) < _FARTHEST_STAMP
         stamps = np.unique(self.stamps)
-        times = stamps if self.trusted and len(stamps) > 1 else np.array(self.arrivals)
-        self.rate = float(f'{SECOND / max(np.median(np.diff(times)), 1):.3g}')
+        times = stamps if self.trusted and len(stamps) > 1 else np.array(self._heard)
+        self.rate = float(f'{SECOND / np.median(np.diff(times)):.3g}')
         self.compress = Compressor(self.camera.height, self.camera.width)
 
 
@@ -102,8 +101,8 @@ class Senses:
         eye.settle()
         wanted, camera = self._sources.rate, eye.camera
         self._tell(
-            f'The camera {eye.name} on {eye.topic} is {camera.width}x{camera.height}, at '
-            f'{eye.rate:g} Hz.'
+            f'{eye.topic} is {camera.width}x{camera.height} at {eye.rate:g} Hz, and is stored as '
+            f'{eye.name!r}.'
         )
         if eye.rate < _SLOW * wanted:
             self._tell(
