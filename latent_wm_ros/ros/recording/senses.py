@@ -20,7 +20,8 @@ from ..session import Session
 from ..sources import Sources, silence, subscribe
 from .spool import Spool
 
-_TRIAL, _TRIAL_PICTURES = 3 * SECOND // 2, 4
+_TRIAL = 3 * SECOND // 2
+_STRIDE = 3  # A rate is measured over this many pictures at a time, which evens out jitter.
 _FARTHEST_STAMP = SECOND  # From the joints'. Beyond it, a camera has a clock of its own.
 _SILENCE = 2 * SECOND
 _SLOW = 0.85  # Of the expected rate.
@@ -37,7 +38,7 @@ class _Eye:
         self.compress: Compressor | None = None
 
     def is_tried(self) -> bool:
-        enough = len(self.stamps) >= _TRIAL_PICTURES
+        enough = len(self.stamps) > _STRIDE
         return enough and time.monotonic_ns() - self._heard[0] >= _TRIAL
 
     def try_out(self, picture: Any, arrival: int) -> None:
@@ -51,8 +52,9 @@ class _Eye:
         """End the trial. Sets `trusted`, for the stamps, and `rate`."""
         self.trusted = all(self.stamps) and min(self._lags) < _FARTHEST_STAMP
         stamps = np.unique(self.stamps)
-        times = stamps if self.trusted and len(stamps) > 1 else np.array(self._heard)
-        self.rate = float(f'{SECOND / np.median(np.diff(times)):.3g}')
+        times = stamps if self.trusted and len(stamps) > _STRIDE else np.array(self._heard)
+        usual = np.median(times[_STRIDE:] - times[:-_STRIDE]) / _STRIDE
+        self.rate = float(f'{SECOND / usual:.3g}')
         self.compress = Compressor(self.camera.height, self.camera.width)
 
 
