@@ -13,6 +13,7 @@ import tyro
 
 from .bench import BenchImport, BenchSpeed
 from .cache import Cache
+from .check import Check
 from .collect import Collect
 from .demo import Demo
 from .doctor import Doctor
@@ -33,6 +34,7 @@ COMMANDS = {
     'record': Record,
     'inspect': Inspect,
     'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
+    'check': Check,
     'eval': Eval,
     'plan': Plan,
     'run': Run,

@@ -13,6 +13,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from latent_wm_ros.cli import main
 from latent_wm_ros.core import DatasetError, LatentWMError
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.runtime.check import Level, judge, latency, replay
@@ -158,3 +159,18 @@ def test_the_page_stands_alone_and_keeps_names_as_text(starved, tmp_path):
     with pytest.raises(LatentWMError, match='Choose another'):
         write_page(page, judgement, 'model', 'play')
     assert page.read_text() == 'My notes'
+
+
+def test_the_command_judges_unseen_play_and_exits_by_the_verdict(good, starved, tmp_path, capsys):
+    def check(model, data):
+        arguments = ['check', model, '--data', data.parent / 'play', '--out', page, '--json']
+        capsys.readouterr()
+        return main(list(map(str, arguments))), json.loads(capsys.readouterr().out)
+
+    page = tmp_path / 'check.html'
+    status, fields = check(starved, good)
+    assert (status, fields['ok'], fields['level']) == (1, False, 'fail')
+    assert 'Do not run' in page.read_text()
+    status, fields = check(good, good)
+    assert (status, fields['ok'], fields['page']) == (0, True, str(page))
+    assert fields['episodes'] < 30

@@ -98,21 +98,21 @@ class Judgement:
         return [finding for finding in self.findings if finding.level is level]
 
 
+@torch.no_grad()
 def judge(model: str | Path, episodes: Sequence[Episode], device: str = 'auto') -> Judgement:
     """Judge a model on play that it has not seen, in its own rate, state and action space."""
     replay = Replay.of(model, episodes, choose_device(device))
-    with torch.no_grad():
-        cover, trips = Cover.of(replay), try_trips(replay)
-        ends = rehearse(replay, trips)
-        findings = [
-            judge_prediction(replay),
-            judge_control(replay),
-            judge_coverage(cover),
-            judge_consistency(replay),
-            judge_connectivity(trips),
-            judge_rehearsal(ends),
-            judge_latency(replay),
-        ]
+    cover, trips = Cover.of(replay), try_trips(replay)
+    ends = rehearse(replay, trips)
+    findings = [
+        judge_prediction(replay),
+        judge_control(replay),
+        judge_coverage(cover),
+        judge_consistency(replay),
+        judge_connectivity(trips),
+        judge_rehearsal(ends),
+        judge_latency(replay),
+    ]
     wanted = wanted_situations(replay, cover, trips, ends)
     return Judgement(len(replay.takes.unique()), len(replay.origins), findings, wanted)
 

@@ -6,12 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import cast
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
 
-from latent_wm_ros.core import DatasetError, Episode, Floats, Observation
+from latent_wm_ros.core import DatasetError, Episode, Floats, Image, Observation
 from latent_wm_ros.core.progress import progress
+from latent_wm_ros.encoders.projection import ProjectionEncoder
 from latent_wm_ros.encoders.scene import SCENE_DIMS
 from latent_wm_ros.methods.vqwm.atlas import Atlas
 from latent_wm_ros.methods.vqwm.passage import FirstPassage, Policy
@@ -22,6 +24,7 @@ from latent_wm_ros.runtime.model import Model, build_part
 MOST_FRAMES = 3000
 
 _CLIP = 100  # Frames. Short clips from all over the play show more scenes than a few long ones.
+_THUMBNAIL = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,7 @@ class Replay:
         episodes: All of the held-out play.
         origins: For each frame, its episode and its place there.
         timeline: The clips.
+        thumbnails: Each camera's pictures [N, H, W, 3], steadied and small.
         latents: [N, D].
         actions: [N, A], what was done at each frame. An episode's last frame holds.
         holds: [N, A], what would have kept the arm still at each frame.
@@ -44,21 +48,27 @@ class Replay:
     episodes: Sequence[Episode]
     origins: list[tuple[int, int]]
     timeline: Timeline
+    thumbnails: list[Image]
     latents: Tensor
     actions: Tensor
     holds: Tensor
 
     @classmethod
+    @torch.no_grad()
     def of(cls, name: str | Path, episodes: Sequence[Episode], device: torch.device) -> 'Replay':
         """Load a model, and encode about `MOST_FRAMES` at most."""
         model, clips = Model.load(name, str(device)), _clips(episodes)
         origins = [(index, t) for index, frames in clips for t in frames]
         commands = {index: _commands(model, episodes[index]) for index, _ in clips}
-        latents = []
+        encoder, latents, small = cast(ProjectionEncoder, model.encoder), [], []
         with progress('Replaying held-out play', len(origins)) as advance:
-            for index, t in origins:
-                latents.append(model.encoder.encode(_observe(episodes[index], t))[0])
-                advance()
+            for index, frames in clips:
+                episode, span = episodes[index], slice(frames.start, frames.stop)
+                steady = encoder.sight.steady({k: x[span] for k, x in episode.images.items()})
+                state = torch.tensor(episode.state[span], device=device).float()
+                latents.append(encoder.encode_all(encoder.sight.features(steady), state))
+                small.append([list(map(_thumbnail, view)) for view in steady])
+                advance(len(frames))
         actions, holds = np.stack([commands[index][t] for index, t in origins], axis=1)
         return cls(
             model,
@@ -66,7 +76,9 @@ class Replay:
             episodes,
             origins,
             Timeline.of(torch.tensor([len(frames) for _, frames in clips], device=device)),
-            *(torch.tensor(np.array(x), device=device) for x in (latents, actions, holds)),
+            [np.concatenate(view) for view in zip(*small, strict=True)],
+            torch.cat(latents),
+            *(torch.tensor(x, device=device) for x in (actions, holds)),
         )
 
     @cached_property
@@ -93,7 +105,8 @@ class Replay:
     def observe(self, frame: int) -> Observation:
         """The pictures and the state of a frame."""
         index, t = self.origins[frame]
-        return _observe(self.episodes[index], t)
+        images = {camera: frames[t] for camera, frames in self.episodes[index].images.items()}
+        return Observation(images, self.episodes[index].state[t])
 
     def latent(self, frame: int) -> Floats:
         """A frame's latent, as the encoder gave it."""
@@ -116,9 +129,10 @@ def _clips(episodes: Sequence[Episode]) -> list[tuple[int, range]]:
     return [clips[i * len(clips) // count] for i in range(count)]
 
 
-def _observe(episode: Episode, t: int) -> Observation:
-    images = {camera: frames[t] for camera, frames in episode.images.items()}
-    return Observation(images, episode.state[t])
+def _thumbnail(picture: Image) -> Image:
+    """Small enough to compare quickly, and to average a sensor's noise away."""
+    size = np.ceil(np.array(picture.shape[1::-1]) * _THUMBNAIL / max(picture.shape[:2]))
+    return np.asarray(cv2.resize(picture, size.astype(int).tolist(), interpolation=cv2.INTER_AREA))
 
 
 def _commands(model: Model, episode: Episode) -> Floats:
