@@ -33,6 +33,7 @@ COMPUTE_PLAN = 'compute_plan'
 ENCODE = 'encode'
 PREDICT = 'predict'
 JUDGE = 'sim/judge'
+ENABLE_ANYWAY = 'enable_anyway'
 NEXT_EPISODE = 'record/next'
 DISCARD_EPISODE = 'record/discard'
 
@@ -66,6 +67,7 @@ COMMAND = Topic('arm_command', ArmCommand)
 REPORT = Topic('command_report', CommandReport)
 GUARD_STATUS = Topic('guard_status', GuardStatus, LATCHED)
 ROBOT_INFO = Topic('robot_info', RobotInfo, LATCHED)
+OVERLAY = Topic('rviz/overlay', Image, LATCHED)
 DIAGNOSTICS = Topic('/diagnostics', DiagnosticArray)
 CLOCK = Topic('/clock', Clock)
 SIM_GOAL = Topic('sim/goal', Image, LATCHED)

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass, field, replace
 from importlib import metadata
 
-import numpy as np
+import cv2
 import PIL.Image
 import pytest
 
@@ -28,6 +28,7 @@ class Lab:
 
     topic: str = 'front/image_raw'
     size: tuple = (48, 64)
+    moved: bool = False
     encoding: str = 'rgb8'
     period: float = 0.02
     reliable: bool = True
@@ -75,10 +76,14 @@ class Lab:
     def picture(self, now):
         from sensor_msgs.msg import CompressedImage
 
+        from hanoi_arm import hanoi_view
         from latent_wm_ros.ros.conversion import header_at
         from latent_wm_ros.ros.images import image_message
 
-        header, pixels = header_at(self.stamp(now)), np.zeros((*self.size, 3), np.uint8)
+        header, pixels = (
+            header_at(self.stamp(now)),
+            cv2.resize(hanoi_view(self.moved), self.size[::-1]),
+        )
         if self.topic.endswith('compressed'):
             PIL.Image.fromarray(pixels).save(file := io.BytesIO(), 'JPEG')
             return CompressedImage(header=header, format='jpeg', data=file.getvalue())
@@ -111,7 +116,8 @@ def visit(session):
 def test_a_healthy_graph_passes_every_check(visit, lab):
     findings = visit(lab)
     assert [each for each in findings if each.level is not OK] == []
-    assert {'front picture', 'front stamps', 'joints names'} < {each.check for each in findings}
+    checks = {each.check for each in findings}
+    assert {'front picture', 'front view', 'front stamps', 'joints names'} < checks
 
 
 FAULTS = {
@@ -127,6 +133,7 @@ FAULTS = {
     'a slow camera': (Lab(period=0.5), 'front rate', FAIL, 'the set-up runs at 5 Hz'),
     'depth': (Lab(encoding='16UC1'), 'front picture', FAIL, "'16UC1'. Send one of rgb8"),
     'a wide picture': (Lab(size=(36, 64)), 'front picture', FAIL, '64x36'),
+    'a moved camera': (Lab(moved=True), 'front view', FAIL, 'moved since training, by'),
     'a missing joint': (Lab(joints=Lab.joints[1:]), 'joints names', FAIL, 'lack joint_0'),
     'large best-effort pictures': (
         Lab(size=(480, 640), reliable=False, period=0.1, **BRIEFLY),

@@ -4,7 +4,6 @@ import signal
 import time
 from contextlib import ExitStack
 
-import numpy as np
 import pytest
 
 pytest.importorskip('rclpy', reason='ROS 2 is not installed')
@@ -13,6 +12,7 @@ from rclpy.action import ActionClient
 from sensor_msgs.msg import Image
 
 from commands import node_process, running_setup
+from hanoi_arm import hanoi_view
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import HaltedError, NoProgressError
 from latent_wm_ros.ros import topics
@@ -125,8 +125,7 @@ class Operator:
         return read_joints(newest.name, newest.position)
 
     def tick(self):
-        picture = np.zeros((96, 128, 3), np.uint8)
-        self.camera.publish(image_message(picture, header_at(time.time_ns())))
+        self.camera.publish(image_message(hanoi_view(), header_at(time.time_ns())))
         if self.turning:
             targets = {**self.joints, 'joint_0': self.joints['joint_0'] + 0.02, FINGER: 0.005}
             self.commands.publish(command_message(Command(targets)))

@@ -30,6 +30,7 @@ from processes import PATIENCE
 
 LAYOUT = yaml.safe_load((SHARE / 'config' / 'latent_wm.rviz').read_text())['Visualization Manager']
 DISPLAYS = {display['Name']: display for display in LAYOUT['Displays']}
+OVERLAY = DISPLAYS.pop('Overlay')  # The robot node draws this one.
 TYPES = {
     f'rviz_default_plugins/{kind.__name__}': kind for kind in (Image, MarkerArray, PointCloud2)
 }
@@ -140,6 +141,7 @@ def test_every_display_gets_its_type_in_the_fixed_frame(screen):
     assert offered == {
         f'{screen.node.get_namespace()}/{each["Topic"]["Value"]}' for each in DISPLAYS.values()
     }
+    assert OVERLAY['Topic']['Value'] == topics.OVERLAY.name
     assert read_image(screen.shown['Live'])[50, 50].tolist() == [200, 0, 0]
     assert read_image(screen.shown['Goal'])[50, 50].tolist() == [0, 0, 200]
 

@@ -6,14 +6,16 @@ As a process: python hanoi_arm.py SEED --ros-args -r __ns:=/NAMESPACE
 import sys
 import time
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 
 import cv2
+import numpy as np
 from rclpy.node import Node
 from sensor_msgs.msg import Image, JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
+from latent_wm_ros.encoders.viewpoint import read_viewpoints
 from latent_wm_ros.ros import topics
 from latent_wm_ros.ros.conversion import header_at, joints_message
 from latent_wm_ros.ros.images import image_message
@@ -61,6 +63,15 @@ class HanoiArm:
         verdict = self.simulation.judge()
         response.success, response.message = verdict.solved and not verdict.broken, str(verdict)
         return response
+
+
+@cache
+def hanoi_view(moved=False):
+    """What the built-in model's camera saw on average, or that a little too far to one side."""
+    viewpoint = read_viewpoints('hanoi')['front']
+    mean = viewpoint.mean
+    shift = round((viewpoint.allowed + 0.02) * mean.shape[1]) * moved
+    return np.pad(mean, [(0, 0), (shift, 0), (0, 0)], 'edge')[:, : mean.shape[1]]
 
 
 def now():

@@ -36,6 +36,7 @@ class Lab:
 
     def __init__(self, node, topic='front/image_raw', qos=10, size=(6, 4), rate=30):
         self.arm, self.size, self.stamps = MockArm(node, ARM), size, []
+        self.view = lambda: picture(self.y)
         self.filming, self.frozen, self.time, self.stamp = True, False, None, 0
         self.camera = node.create_publisher(topics.camera(topic).type, topic, qos)
         self.clock = node.create_publisher(Clock, '/clock', 10)
@@ -51,7 +52,7 @@ class Lab:
             self.clock.publish(Clock(clock=header_at(self.time).stamp))
         self.stamp = self.stamp if self.frozen else self.time or time.time_ns()
         self.stamps.append(self.stamp)
-        seen, header = cv2.resize(picture(self.y), self.size), header_at(self.stamp)
+        seen, header = cv2.resize(self.view(), self.size), header_at(self.stamp)
         if self.camera.msg_type is CompressedImage:
             data = array('B', cv2.imencode('.png', seen)[1].tobytes())
             self.camera.publish(CompressedImage(header=header, format='png', data=data))
@@ -73,9 +74,9 @@ def running_lab(namespace, **options):
 
 
 class Station:
-    """A robot node with no model in front of a lab, and a client of it."""
+    """A robot node, by default with no model, in front of a lab, and a client of it."""
 
-    def __init__(self, session, lab):
+    def __init__(self, session, lab, model=''):
         self.session, self.lab, self.node = session, lab, session.add(Node, 'client')
         self.guard, self.reports, self.statuses = GuardClient(session, PATIENCE), [], []
         self.node.create_subscription(
@@ -84,7 +85,7 @@ class Station:
         status = topics.GUARD_STATUS
         self.node.create_subscription(status.type, status.name, self.statuses.append, status.qos)
         self.commands = self.node.create_publisher(topics.COMMAND.type, topics.COMMAND.name, 10)
-        self.start('robot', driver='ros2_control')
+        self.start('robot', driver='ros2_control', model=model)
         self.until(lambda: self.statuses and self.commands.get_subscription_count())
 
     @property

@@ -13,6 +13,7 @@ from latent_wm_ros.safety import Mode
 from .. import topics
 from ..conversion import read_mode
 from ..parameters import PARAMETERS, SIMULATORS
+from ..rigs.lookout import fixed_viewpoints
 from ..session import Session
 from ..setups import Setup
 from . import sensors
@@ -41,6 +42,7 @@ def examine_graph(session: Session, setup: Setup, patience: float = 3.0) -> list
 
 
 def _check_sensors(survey: Survey, body: Embodiment, arm: Arm, robot: Any) -> Iterator[Finding]:
+    viewpoints = {} if robot.driver in SIMULATORS else fixed_viewpoints(robot.model)
     for camera, stream in zip([None, *body.cameras], survey.streams, strict=True):
         name = camera.name if camera else 'joints'
         yield sensors.check_topic(name, stream, survey, not camera or robot.driver in SIMULATORS)
@@ -54,6 +56,8 @@ def _check_sensors(survey: Survey, body: Embodiment, arm: Arm, robot: Any) -> It
         yield (
             sensors.check_picture(camera, stream) if camera else sensors.check_joints(arm, stream)
         )
+        if camera and camera.name in viewpoints:
+            yield sensors.check_view(camera, stream, viewpoints[camera.name])
         if not robot.lockstep:  # In lockstep, time waits for the commands.
             yield sensors.check_stamps(name, stream, survey.streams[0], 1 / body.rate)
 

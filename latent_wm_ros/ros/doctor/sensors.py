@@ -8,11 +8,13 @@ from rclpy.qos import ReliabilityPolicy
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Camera, MismatchError
+from latent_wm_ros.encoders.viewpoint import Viewpoint
 
 from .. import topics
 from ..conversion import read_joints
-from ..images import picture_size
+from ..images import picture_size, read_image
 from ..rigs.cameras import SLOWEST, picture_flaw
+from ..rigs.lookout import drift_sentence
 from .finding import Finding, Level
 from .survey import Stream, Survey, type_name
 
@@ -59,6 +61,18 @@ def check_picture(camera: Camera, stream: Stream) -> Finding:
     return Finding(
         check, Level.OK, f'{width}x{height} {getattr(picture, "encoding", "compressed")}.'
     )
+
+
+def check_view(camera: Camera, stream: Stream, viewpoint: Viewpoint) -> Finding:
+    """Whether the camera stands where it stood in training."""
+    check = f'{camera.name} view'
+    if picture_flaw(stream.topic.name, camera, stream.newest):
+        return Finding(check, Level.SKIPPED, 'Its picture cannot be compared with training.')
+    drift = viewpoint.drift(read_image(stream.newest))
+    if drift.moved:
+        fix = 'Put it back, going by the overlay that `latent-wm guard enable` saves.'
+        return Finding(check, Level.FAIL, drift_sentence(camera.name, drift), fix)
+    return Finding(check, Level.OK, f'It is {drift.shift:.1%} of its width off that of training.')
 
 
 def check_delivery(name: str, stream: Stream, survey: Survey) -> Finding:

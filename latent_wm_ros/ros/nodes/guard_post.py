@@ -33,7 +33,7 @@ class GuardPost:
         self._counts: Counter[Outcome] = Counter()
         self._standing, self._published = GuardStatus(), 0.0
         self._homecomings: list[Future] = []
-        for verb in (*VERBS, 'reconnect', 'status'):
+        for verb in (*VERBS, topics.ENABLE_ANYWAY, 'reconnect', 'status'):
             node.serve(Trigger, topics.guard(verb), partial(self._order, verb))
 
     def report(self, report: Report) -> None:
@@ -55,13 +55,13 @@ class GuardPost:
             'mode': getattr(GuardStatus, guard.mode.name),
             'ready': guard.ready,
             'holding': guard.holding,
-            'reason': guard.reason,
+            'reason': self._reason(),
         }
         changed = GuardStatus(**standing) != self._standing
         if not changed and time.monotonic() - self._published < _SECONDS_BETWEEN_BEATS:
             return
         if changed and not guard.ready:
-            self._node.get_logger().warning(guard.reason)
+            self._node.get_logger().warning(self._reason())
         self._standing, self._published = GuardStatus(**standing), time.monotonic()
         header = header_at(self._node.get_clock().now().nanoseconds)
         self._statuses.publish(GuardStatus(header=header, grip=guard.grip, **standing))
@@ -72,6 +72,10 @@ class GuardPost:
         guard = self.rig.guard
         if verb == 'reconnect':
             guard.reconnect(self.rig.reopen)
+        elif verb in ('enable', topics.ENABLE_ANYWAY):
+            if self.rig.lookout:
+                self.rig.lookout.permit(anyway=verb != 'enable')
+            guard.order('enable')
         elif verb != 'status':
             guard.order(verb)
         self.publish()
@@ -81,8 +85,11 @@ class GuardPost:
                 raise HaltedError(f'The arm did not get home. {guard.reason}')
         return Trigger.Response(success=True, message=f'{guard.mode.name}. {self._sentence()}')
 
+    def _reason(self) -> str:
+        return (self.rig.lookout and self.rig.lookout.objection) or self.rig.guard.reason
+
     def _sentence(self) -> str:
-        return self.rig.guard.reason or 'The arm follows its commands.'
+        return self._reason() or 'The arm follows its commands.'
 
     def _diagnosis(self) -> DiagnosticStatus:
         guard, node = self.rig.guard, self._node

@@ -6,6 +6,8 @@ from typing import Protocol
 from latent_wm_ros.core import Robot
 from latent_wm_ros.safety import Command, Guard
 
+from .lookout import Lookout
+
 TELEOP_PATIENCE = 400_000_000
 """The guard's, with no model. Two periods at 30 Hz would fault on any hiccup of a busy machine."""
 
@@ -17,11 +19,13 @@ class Rig(Protocol):
         guard: The only way to the arm.
         simulated: Whether the guard may start enabled.
         cameras: Each one's topic, by its name.
+        lookout: Over cameras that could have been moved since a model was trained.
     """
 
     guard: Guard
     simulated: bool
     cameras: Mapping[str, str]
+    lookout: Lookout | None
 
     @property
     def now(self) -> int:

@@ -15,6 +15,7 @@ from ..drivers import Link, open_driver
 from ..nodes.base import ManagedNode
 from . import TELEOP_PATIENCE
 from .cameras import check_cameras, picture_flaw
+from .lookout import Lookout, fixed_viewpoints
 
 _SHORTEST_MOVE = 0.1  # Seconds. A stream of shorter moves would stop and start at each command.
 
@@ -37,6 +38,7 @@ class DrivenRig:
             cameras = {node.resolve_topic_name(self.cameras[c.name]): c for c in body.cameras}
             check_cameras(node, cameras, body.rate)
             period, patience = 1 / body.rate, 0
+        viewpoints = fixed_viewpoints(settings.model)
         for topic, camera in cameras.items():
             node.listen_to_sensor(topics.camera(topic), partial(self._on_picture, topic, camera))
         self._joints = node.advertise(topics.joints(settings.joints))
@@ -47,6 +49,7 @@ class DrivenRig:
             self._robot = self._open()
             undo.callback(self.close)
             self.guard = Guard(self._robot, arm, body.rate, sensors, tell=tell, patience=patience)
+            self.lookout = Lookout(node, viewpoints, self.guard) if viewpoints else None
             undo.pop_all()
 
     @property
@@ -73,4 +76,7 @@ class DrivenRig:
         self._robot.close()
 
     def _on_picture(self, topic: str, camera: Camera, picture: Any) -> None:
-        self.guard.hear(topic, nanoseconds(picture.header), picture_flaw(topic, camera, picture))
+        flaw = picture_flaw(topic, camera, picture)
+        if self.lookout and not flaw:
+            self.lookout.see(camera.name, picture)
+        self.guard.hear(topic, nanoseconds(picture.header), flaw)

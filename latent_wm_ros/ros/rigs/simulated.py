@@ -26,6 +26,7 @@ from ..conversion import header_at, joints_message
 from ..images import image_message
 from ..nodes.base import ManagedNode
 from . import TELEOP_PATIENCE
+from .lookout import Lookout
 
 _LONGEST_STRIDE = 2  # Periods. After a longer wait the simulation falls behind, and does not rush.
 
@@ -41,6 +42,7 @@ class SimulatedRig:
     """
 
     simulated = True
+    lookout: Lookout | None = None
 
     def __init__(
         self,
