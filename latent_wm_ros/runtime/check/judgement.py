@@ -70,7 +70,7 @@ class Judgement:
                 f'{_ENOUGH_FRAMES} frames of new play.'
             )
         elif self.level is not Level.FAIL and (unknown := self._at(Level.UNKNOWN)):
-            sentences.append(f'The held-out play is too short to show its {_names(unknown)}.')
+            sentences.append(f'The held-out play could not show its {_names(unknown)}.')
         return ' '.join(sentences)
 
     @property

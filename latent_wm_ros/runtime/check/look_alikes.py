@@ -15,12 +15,12 @@ from .replay import Replay
 
 _SAME_POSE = 0.75  # In steps of the arm.
 _COARSE = (24, 18)
-_SPOT = 0.16  # Of the range from black to white.
+_SPOT = 0.2  # Of the range from black to white.
 
 
 def look_alikes(replay: Replay) -> Tensor:
     """Pairs of frames [n, 2]."""
-    takes, views = replay.takes, replay.thumbnails
+    takes, views = replay.takes, list(map(_inside, replay.thumbnails))
     looks = replay.latents.new_tensor(np.hstack([list(map(_coarse, view)) for view in views]))
     apart = (torch.cdist(replay.poses, replay.poses) > _SAME_POSE) | (takes[:, None] == takes)
     gaps, partners = torch.cdist(looks, looks).masked_fill(apart, torch.inf).min(dim=1)
@@ -28,6 +28,12 @@ def look_alikes(replay: Replay) -> Tensor:
     pairs = pairs.sort(dim=1).values.unique(dim=0)
     alike = [all(_spot(view[a], view[b]) < _SPOT for view in views) for a, b in pairs.tolist()]
     return pairs[torch.tensor(alike, dtype=torch.bool)]
+
+
+def _inside(pictures: Image) -> Image:
+    """Without the rim, which a shifted camera did not see."""
+    height, width = pictures.shape[1:3]
+    return pictures[:, height // 18 : height - height // 18, width // 24 : width - width // 24]
 
 
 def _coarse(picture: Image) -> Floats:
