@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 from latent_wm_ros.core import DatasetError, Embodiment, Episode
 from latent_wm_ros.core.atomic import is_vacant
 from latent_wm_ros.data import Dataset
-from latent_wm_ros.data.streams import SECOND, Streams
+from latent_wm_ros.data.streams import LONGEST, PATIENCE, SECOND, Streams
 
 from .spool import Spool, replay
 
@@ -104,7 +104,7 @@ class Shelf:
                 self.dataset.add(episode, number)
                 self._tell(self._count(episode, number) + remark)
 
-        streams = Streams(body, add)
+        streams = Streams(body, add, LONGEST + PATIENCE)  # A spool may run a moment over.
         replay(path, body, streams)
         for reason, count in streams.left_out.items():
             self._tell(f'{count} pictures were left out because {reason}.')
