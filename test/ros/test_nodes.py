@@ -153,7 +153,7 @@ def test_nodes_work_again_after_a_cleanup(graph):
 
 
 def test_a_model_for_another_rate_is_refused_at_configure(toy, session, monkeypatch):
-    faster = replace(toy.simulation.embodiment, rate=99.0)
+    faster = replace(toy.simulation(like=None).embodiment, rate=99.0)
     monkeypatch.setattr('latent_wm_ros.ros.parameters.read_embodiment', lambda _: faster)
     robot = session.add(RobotNode)
     assert robot.trigger_configure() == TransitionCallbackReturn.FAILURE
