@@ -22,13 +22,14 @@ from latent_wm_ros.core import DatasetError, Image
 from latent_wm_ros.nn.neighbours import nearest_elsewhere
 from latent_wm_ros.nn.timeline import Timeline
 
-_COMPONENTS, _KEPT, _LINKING = 512, 128, 20
+_COMPONENTS, _KEPT, _LINKING = 512, 128, 36
 _SAMPLE = 8192  # Frames enough for the components, and for anchors to link episodes by.
 _PAIRS = 40_000
 _RIDGE = 3e-6  # Of the total variance: keeps faint directions from being amplified.
-_HOPS = (10, 60)  # Of each pass's walks. Short ones stay among frames that are lit alike.
+_HOPS = (4, 40)  # Of each pass's walks. Short ones stay among frames that are lit alike.
 _STILL, _FREE_HOPS = 3, 3  # The steps of a still stretch, and the hops that may leave one.
-_WARP = 0.012  # Of the picture's width.
+_POSE = 0.4  # The weight of the arm's state in a likeness: a carried thing is not one put down.
+_WARP, _STRESS = 0.012, 1.6  # Of the picture's width, and how much its effect is overstated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +43,7 @@ class SlowFeatures:
         values: [N, K], for the frames that it was fitted on.
         warps: [M, K], what slight warps of a picture add to its values.
         links: [N, 2], for each frame, others that show the same scene.
+        stretches: The runs of frames in which the scene seems to stand still.
     """
 
     mean: Tensor
@@ -50,6 +52,7 @@ class SlowFeatures:
     values: Tensor
     warps: Tensor
     links: Tensor
+    stretches: Timeline
 
     def warped(self, values: Tensor) -> Tensor:
         """Values [B, K] as they might be if their pictures were bent by half of a random warp."""
@@ -74,7 +77,7 @@ def fit_slow_features(
     """
     mean, components = _principal_components(features, arm.device)
     x = torch.cat([(chunk - mean) @ components for chunk in in_chunks(features, arm.device)])
-    warps = warp_effects @ components
+    warps = _STRESS * warp_effects @ components
     total, bending = _moment(x), _moment(warps)
     t = timeline.continued
     t = t[torch.randperm(len(t))[:_PAIRS]]
@@ -83,13 +86,16 @@ def fit_slow_features(
 
     nuisance = _moment(x[t + 1] - x[t]) + bending + looks + ridge
     basis = _quietest(nuisance, total)
-    links = _same_scene(x @ (basis * _weights(basis, nuisance))[:, :_LINKING], timeline, _HOPS[0])
+    scenes = x @ (basis * _weights(basis, nuisance))[:, :_LINKING]
+    links = _same_scene(scenes, timeline, arm, _HOPS[0])
 
     nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + 0.05 * bending + ridge
     basis = _quietest(nuisance + 0.1 * looks, total)
     weights = _weights(basis, nuisance + looks)
-    links = _same_scene(x @ (basis * weights)[:, :_LINKING], timeline, _HOPS[1])
-    return SlowFeatures(mean, components @ basis, weights, x @ basis, warps @ basis, links)
+    scenes = x @ (basis * weights)[:, :_LINKING]
+    links, stretches = _same_scene(scenes, timeline, arm, _HOPS[1]), _stretches(scenes, timeline)
+    values, warps = x @ basis, warps @ basis
+    return SlowFeatures(mean, components @ basis, weights, values, warps, links, stretches)
 
 
 def in_chunks(features: NDArray[Any], device: torch.device) -> Iterator[Tensor]:
@@ -122,20 +128,24 @@ def _arm_looks(x: Tensor, arm: Tensor, t: Tensor) -> Tensor:
     return covariance
 
 
-def _same_scene(scenes: Tensor, timeline: Timeline, hops: int) -> Tensor:
+def _same_scene(scenes: Tensor, timeline: Timeline, arm: Tensor, hops: int) -> Tensor:
     """Walk from each frame, along still stretches and across to look-alikes in other episodes.
 
     A long walk keeps to the still stretches, or it would creep from scene to scene.
     """
-    change = timeline.step_lengths(scenes)
-    stretches = timeline.cut(timeline.continued[change > change.mean() / 2])
-    alike = nearest_elsewhere(scenes, timeline.run, k=6, anchors=2 * _SAMPLE)
+    stretches = _stretches(scenes, timeline)
+    alike = nearest_elsewhere(torch.cat([scenes, _POSE * arm], 1), timeline.run, k=6, anchors=2 * _SAMPLE)
     frames = timeline.frames[:, None].repeat(1, 2)
     still = stretches.last - stretches.first >= _STILL
     for hop in range(hops):
         onward = alike[stretches.anywhere(frames), torch.randint_like(frames, alike.shape[1])]
         frames = torch.where(still[onward] & still[frames] | (hop < _FREE_HOPS), onward, frames)
     return frames
+
+
+def _stretches(scenes: Tensor, timeline: Timeline) -> Timeline:
+    change = timeline.step_lengths(scenes)
+    return timeline.cut(timeline.continued[change > change.mean() / 2])
 
 
 def _quietest(nuisance: Tensor, total: Tensor) -> Tensor:
