@@ -10,6 +10,7 @@ from latent_wm_ros.core import ActionSpace, Embodiment, Episode, Floats
 
 _NOISE = {'rad': 0.004, 'm': 0.0005}  # Above the flicker of a cheap servo's encoder.
 _NOISE_SHARE = 0.003  # Of the widest range among the channels of one unit.
+_SIGMAS, _NOISIEST = 6, 4  # A noisier sensor raises those floors, up to a point.
 _MARGIN = 0.1  # Seconds around a movement that belong to it.
 _LONGEST_LAG = 0.5
 _LAG_FRAMES = 50_000
@@ -36,13 +37,11 @@ class Motion:
     @classmethod
     def of(cls, episodes: Sequence[Episode], embodiment: Embodiment) -> 'Motion':
         """Measure it, without reading a picture."""
-        ranges = np.ptp(np.concatenate([episode.state for episode in episodes]), axis=0)
-        units = np.array([channel.unit for channel in embodiment.state])
-        noise = np.array(
-            [_NOISE.get(unit, _NOISE_SHARE * ranges[units == unit].max()) for unit in units],
-            np.float32,
-        )
-        return cls(embodiment, noise, ranges <= noise, _lag(episodes, embodiment))
+        states = np.concatenate([episode.state for episode in episodes])
+        ranges, units = np.ptp(states, axis=0), np.array([c.unit for c in embodiment.state])
+        least = np.array([_NOISE.get(u, _NOISE_SHARE * ranges[units == u].max()) for u in units])
+        noise = np.clip(_SIGMAS * _jitter(states), least, _NOISIEST * least).astype(np.float32)
+        return cls(embodiment, noise, ranges <= 2 * noise, _lag(episodes, embodiment))
 
     def moving(self, episode: Episode) -> NDArray[np.bool_]:
         """[T], the frames in which the arm moves. Without a state, all are taken to."""
@@ -55,6 +54,12 @@ class Motion:
         margin = int(_MARGIN * self.embodiment.rate + 0.25)
         near = np.convolve(moved, np.ones(2 * margin + 2))[margin + 1 :][: len(moved)]
         return np.asarray(near > 0)
+
+
+def _jitter(states: Floats) -> Floats:
+    """[S], the deviation of white noise that would give the quietest fifth of the frames."""
+    bends = np.abs(np.diff(states, 2, axis=0, prepend=states[:1], append=states[-1:]))
+    return np.asarray(np.quantile(bends, 0.2, axis=0) / (0.253 * 6**0.5))
 
 
 def _lag(episodes: Sequence[Episode], embodiment: Embodiment) -> float | None:

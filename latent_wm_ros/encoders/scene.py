@@ -17,7 +17,7 @@ SAME_SCENE = MARGIN / 3
 
 _BATCH = 384
 _PUSH = 0.16  # Against a pull of 1. More would split a scene by what is incidental to it.
-_PARTING, _SOON = 0.1, 12  # The push across a change of scene, and the frames that it spans.
+_PARTING = 2.5  # The push across a change of scene.
 _NEXT_FRAME_SHARE = 0.3
 _LANDMARKS, _LANDMARK_DIMS = 4096, 32
 
@@ -86,12 +86,11 @@ def train_projection(slow: SlowFeatures, timeline: Timeline, steps: int) -> Scen
         linked = slow.links[frames, torch.randint_like(frames, slow.links.shape[1])]
         onward = torch.rand(_BATCH, device=x.device) < _NEXT_FRAME_SHARE
         same = torch.where(onward, timeline.shift(frames, 1), linked)
-        soon = timeline.shift(frames, torch.randint_like(frames, -_SOON, _SOON + 1))
+        soon = slow.partings[frames]
         a, b, c = projection.sharpen(slow.warped(x[torch.cat([frames, same, soon])])).chunk(3)
         crowding = (MARGIN - torch.cdist(a, b)).relu().square().mean()
         # A rare scene seldom meets its nearest neighbour by chance, but the play leads to it.
-        changed = slow.stretches.run[soon] != slow.stretches.run[frames]
-        blending = (MARGIN - (a - c).norm(dim=1)).relu() * changed
+        blending = (MARGIN - (a - c).norm(dim=1)).relu() * (soon != frames)
         # The logarithm makes the push on each scene the same, whether there are five or 500.
         pushes = _PUSH * (crowding + 1e-4).log() + _PARTING * blending.mean()
         total: Tensor = (a - b).norm(dim=1).mean() + pushes

@@ -4,8 +4,8 @@ Each pass is one eigenproblem: the directions with the least nuisance for their 
 
 1. Nuisance is what changes from frame to frame (slow feature analysis), what a slight warp of the
    picture changes, and what the arm's state explains.
-2. The first pass tells where the scene stands still, and which frames of other episodes look
-   alike. Nuisance is now whatever differs between two frames so linked.
+2. Each pass tells where the scene stands still, and which frames of other episodes look alike. In
+   the next, nuisance is whatever differs between two frames so linked.
 """
 
 from collections.abc import Iterator
@@ -19,17 +19,18 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from latent_wm_ros.core import DatasetError, Image
-from latent_wm_ros.nn.neighbours import nearest_elsewhere
 from latent_wm_ros.nn.timeline import Timeline
 
-_COMPONENTS, _KEPT, _LINKING = 512, 128, 36
-_SAMPLE = 8192  # Frames enough for the components, and for anchors to link episodes by.
-_PAIRS = 40_000
+from .links import Stretches
+
+_COMPONENTS, _EXPLAINED = 1536, 0.996  # The most, and the share of the variance that is enough.
+_KEPT, _LINKING = 128, 48
+_SAMPLE, _PAIRS = 16_384, 40_000  # Frames enough for the components, and for covariances.
 _RIDGE = 3e-6  # Of the total variance: keeps faint directions from being amplified.
-_HOPS = (4, 40)  # Of each pass's walks. Short ones stay among frames that are lit alike.
-_STILL, _FREE_HOPS = 3, 3  # The steps of a still stretch, and the hops that may leave one.
-_POSE = 0.4  # The weight of the arm's state in a likeness: a carried thing is not one put down.
-_WARP, _STRESS = 0.012, 1.6  # Of the picture's width, and how much its effect is overstated.
+_LOOK = 0.004  # Of the same: a direction must change by more than this within takes.
+_HOPS = (3, 10, 30)  # Of the walks after each pass. Short ones stay among frames lit alike.
+_WARP = 0.012  # Of the picture's width.
+_STRESS = 0.75  # The variance that warps are given, against that of a step.
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class SlowFeatures:
         values: [N, K], for the frames that it was fitted on.
         warps: [M, K], what slight warps of a picture add to its values.
         links: [N, 2], for each frame, others that show the same scene.
-        stretches: The runs of frames in which the scene seems to stand still.
+        partings: [N], for each frame, one near it in time that shows another scene, or itself.
     """
 
     mean: Tensor
@@ -52,7 +53,7 @@ class SlowFeatures:
     values: Tensor
     warps: Tensor
     links: Tensor
-    stretches: Timeline
+    partings: Tensor
 
     def warped(self, values: Tensor) -> Tensor:
         """Values [B, K] as they might be if their pictures were bent by half of a random warp."""
@@ -77,25 +78,29 @@ def fit_slow_features(
     """
     mean, components = _principal_components(features, arm.device)
     x = torch.cat([(chunk - mean) @ components for chunk in in_chunks(features, arm.device)])
-    warps = _STRESS * warp_effects @ components
-    total, bending = _moment(x), _moment(warps)
     t = timeline.continued
     t = t[torch.randperm(len(t))[:_PAIRS]]
-    looks = _arm_looks(x, arm, t)
+    total, steps, looks = _moment(x[t]), _moment(x[t + 1] - x[t]), _arm_looks(x, arm, t)
     ridge = _RIDGE * total.trace() * torch.eye(len(total), device=total.device)
+    # Backbones differ widely in how they answer a warp, so it is measured against a step.
+    warps = warp_effects @ components
+    warps *= (_STRESS * steps.trace() / _moment(warps).trace().clamp(min=1e-12)).sqrt()
+    bending = _moment(warps)
 
-    nuisance = _moment(x[t + 1] - x[t]) + bending + looks + ridge
-    basis = _quietest(nuisance, total)
-    scenes = x @ (basis * _weights(basis, nuisance))[:, :_LINKING]
-    links = _same_scene(scenes, timeline, arm, _HOPS[0])
-
-    nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + 0.05 * bending + ridge
-    basis = _quietest(nuisance + 0.1 * looks, total)
-    weights = _weights(basis, nuisance + looks)
-    scenes = x @ (basis * weights)[:, :_LINKING]
-    links, stretches = _same_scene(scenes, timeline, arm, _HOPS[1]), _stretches(scenes, timeline)
+    # A take's light is as slow as can be. Unlike a scene, it never changes within the take.
+    nuisance = steps + bending / 2 + looks + ridge
+    basis = _quietest(nuisance + _LOOK * total, _moment(x[timeline.anywhere(t)] - x[t]))
+    basis /= _variances(basis, total).sqrt().clamp(min=1e-6)
+    weights = _weights(basis, nuisance)
+    for hops in _HOPS[:-1]:
+        links = Stretches(x @ (basis * weights)[:, :_LINKING], timeline).links(arm, hops)
+        nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + bending / 4 + ridge
+        basis = _quietest(nuisance + looks / 10, total)
+        weights = _weights(basis, nuisance + looks)
+    stretches = Stretches(x @ (basis * weights)[:, :_LINKING], timeline)
+    links, partings = stretches.links(arm, _HOPS[-1]), stretches.partings()
     values, warps = x @ basis, warps @ basis
-    return SlowFeatures(mean, components @ basis, weights, values, warps, links, stretches)
+    return SlowFeatures(mean, components @ basis, weights, values, warps, links, partings)
 
 
 def in_chunks(features: NDArray[Any], device: torch.device) -> Iterator[Tensor]:
@@ -109,7 +114,9 @@ def _principal_components(features: NDArray[Any], device: torch.device) -> tuple
     if (sample == sample[0]).all():
         raise DatasetError('The picture never changes in this dataset. Check the camera.')
     sample -= mean
-    return mean, torch.svd_lowrank(sample, q=min(_COMPONENTS, *sample.shape))[2]
+    _, spread, components = torch.svd_lowrank(sample, q=min(_COMPONENTS, *sample.shape))
+    needed = (spread.square().cumsum(0) < _EXPLAINED * sample.norm().square()).sum()
+    return mean, components[:, : max(int(needed), 2 * _KEPT)]
 
 
 def _arm_looks(x: Tensor, arm: Tensor, t: Tensor) -> Tensor:
@@ -128,26 +135,6 @@ def _arm_looks(x: Tensor, arm: Tensor, t: Tensor) -> Tensor:
     return covariance
 
 
-def _same_scene(scenes: Tensor, timeline: Timeline, arm: Tensor, hops: int) -> Tensor:
-    """Walk from each frame, along still stretches and across to look-alikes in other episodes.
-
-    A long walk keeps to the still stretches, or it would creep from scene to scene.
-    """
-    stretches = _stretches(scenes, timeline)
-    alike = nearest_elsewhere(torch.cat([scenes, _POSE * arm], 1), timeline.run, k=6, anchors=2 * _SAMPLE)
-    frames = timeline.frames[:, None].repeat(1, 2)
-    still = stretches.last - stretches.first >= _STILL
-    for hop in range(hops):
-        onward = alike[stretches.anywhere(frames), torch.randint_like(frames, alike.shape[1])]
-        frames = torch.where(still[onward] & still[frames] | (hop < _FREE_HOPS), onward, frames)
-    return frames
-
-
-def _stretches(scenes: Tensor, timeline: Timeline) -> Timeline:
-    change = timeline.step_lengths(scenes)
-    return timeline.cut(timeline.continued[change > change.mean() / 2])
-
-
 def _quietest(nuisance: Tensor, total: Tensor) -> Tensor:
     """The directions, each of unit variance, that hold the least nuisance."""
     whiten = torch.linalg.inv(torch.linalg.cholesky(nuisance.double())).T
@@ -156,9 +143,13 @@ def _quietest(nuisance: Tensor, total: Tensor) -> Tensor:
     return basis.flip(1)[:, :_KEPT].float()
 
 
+def _variances(basis: Tensor, covariance: Tensor) -> Tensor:
+    return (basis * (covariance @ basis)).sum(0)
+
+
 def _weights(basis: Tensor, nuisance: Tensor) -> Tensor:
     """Near 1 for a direction with little nuisance in it, and falling fast."""
-    return (1 - (basis * (nuisance @ basis)).sum(0)).relu() ** 4
+    return (1 - _variances(basis, nuisance)).relu() ** 4
 
 
 def _moment(x: Tensor) -> Tensor:

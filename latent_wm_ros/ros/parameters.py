@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import ActionSpace, Camera, Embodiment, MismatchError, SetupError
+from latent_wm_ros.core.camera_names import short_names
 from latent_wm_ros.core.settings import field_types, require_known
 from latent_wm_ros.nn.model_files import read_embodiment
 
@@ -16,7 +17,6 @@ SIMULATORS = ('mujoco', 'gazebo')
 """What `driver` names for a task that runs inside the robot node."""
 
 _TOPIC = re.compile(r'/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.ASCII)
-_NAMELESS = re.compile(r'|image.*|raw|compressed|colou?r|rgb|camera')  # Parts of a topic.
 _FASTEST = 200
 
 
@@ -172,9 +172,7 @@ class TeleopParameters(NodeParameters):
 def camera_names(topics: Sequence[str]) -> list[str]:
     """What cameras are called where no model names them: `wrist` for /wrist/color/image_raw."""
     _require_topics(*topics)
-    parts = [[p for p in topic.split('/') if not _NAMELESS.fullmatch(p)] for topic in topics]
-    lasts = [each[-1:] for each in parts]
-    names = ['_'.join(p if lasts.count(p[-1:]) > 1 else p[-1:]) or 'camera' for p in parts]
+    names = short_names(topics)
     if len(set(names)) < len(names):
         raise SetupError(f'Two of {", ".join(topics)} look like one camera. Give each just once.')
     return names

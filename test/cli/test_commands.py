@@ -16,8 +16,8 @@ from latent_wm_ros.core.pictures import read_picture, write_picture
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Pixels
 from latent_wm_ros.nn.model_files import read_model
-from latent_wm_ros.runtime.features import dataset_features
 from latent_wm_ros.sim import HanoiSimulation
+from toy_jobs import dataset_features
 
 DOCS = Path(__file__).parents[2] / 'docs'
 SEED = 500_000

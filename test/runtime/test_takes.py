@@ -69,8 +69,11 @@ def test_each_action_takes_the_arm_to_the_next_frame(lag, tmp_path):
         np.testing.assert_allclose(ARM.state(targets), then, atol=2e-3)
 
 
-def test_a_pause_is_dropped(tmp_path):
-    (take,) = Takes.of(dataset(tmp_path, recording(paused()))).episodes.values()
+@pytest.mark.parametrize('noise', [0, 0.0015])
+def test_a_pause_is_dropped(noise, tmp_path):
+    joints = paused()
+    joints[:, :-1] += np.random.default_rng(0).normal(0, noise, (len(joints), 6))
+    (take,) = Takes.of(dataset(tmp_path, recording(joints))).episodes.values()
     assert 40 <= len(take) <= 42
     assert np.diff(take.stamps).max() > 9e9  # The stamps stay true.
 

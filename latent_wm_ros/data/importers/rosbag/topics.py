@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from latent_wm_ros.core import DatasetError
 from latent_wm_ros.core.camera_messages import ENCODINGS
+from latent_wm_ros.core.camera_names import camera_words, short_names
 
 from ..source import EmptySourceError, some
 from .commands import KINDS
@@ -15,7 +16,6 @@ from .messages import deserialized, typestore
 from .records import Topic
 from .storage import Bag
 
-_PLAIN_WORDS = re.compile(r'image(_(raw|color|colour|rect|rgb))*|raw|compressed|colou?r|rgb|')
 _NOT_A_CAMERA = re.compile(r'depth|(^|/)(goal|rviz/\w+)$', re.IGNORECASE)
 _COMMANDING = re.compile(r'command|cmd|target|goal|desired|setpoint')
 _NOT_POSITIONS = re.compile(r'velocit|effort|torque|pwm')
@@ -66,12 +66,12 @@ def _cameras(bag: Bag, counts: Counter[Topic], images: list[Topic]) -> dict[str,
 
 def _asked_cameras(bag: Bag, cameras: dict[str, Topic], images: list[Topic]) -> dict[str, Topic]:
     """Each is a name, a topic, or NAME=TOPIC."""
-    usual = {_words(topic): name for name, topic in cameras.items()}
+    usual = {camera_words(topic.name): name for name, topic in cameras.items()}
     chosen = {}
     for each in bag.job.options.cameras:
         name, _, which = each.rpartition('=')
         topic = cameras.get(which) or _named(bag, 'image', which, images)
-        name = name or usual.get(_words(topic), '_'.join(_words(topic)))
+        name = name or usual.get(camera_words(topic.name), '_'.join(camera_words(topic.name)))
         if name in chosen:
             raise DatasetError(f'Two cameras are called {name}. Name them, as in left=TOPIC.')
         chosen[name] = topic
@@ -104,15 +104,9 @@ def _by_name(images: list[Topic], counts: Counter[Topic]) -> dict[str, Topic]:
     def worth(topic: Topic) -> float:
         return counts[topic] * (_NEARLY_ALL if topic.kind == 'Image' else 1)
 
-    best = {_words(topic): topic for topic in sorted(images, key=worth)}
-    lasts = Counter(words[-1] for words in best)
-    return {w[-1] if lasts[w[-1]] == 1 else '_'.join(w): best[w] for w in sorted(best)}
-
-
-def _words(topic: Topic) -> tuple[str, ...]:
-    """What tells a camera from another: ('front',) for /camera/front/image_raw/compressed."""
-    words = [word for word in topic.name.split('/') if not _PLAIN_WORDS.fullmatch(word)]
-    return tuple(word for word in words if word != 'camera') or ('camera',)
+    best = {camera_words(topic.name): topic for topic in sorted(images, key=worth)}
+    chosen = [best[words] for words in sorted(best)]
+    return dict(zip(short_names([topic.name for topic in chosen]), chosen, strict=True))
 
 
 def _joints(bag: Bag, states: list[Topic]) -> list[Topic]:
