@@ -14,10 +14,10 @@ class Plan:
     """Draw the way from one picture to another, and say how long it should take."""
 
     model: Positional[ModelName]
-    start: Path
-    """A picture of the scene as it is."""
-    goal: Path
-    """A picture of the scene as it should be."""
+    start: tuple[Path, ...]
+    """A picture of the scene as it is, from each of the model's cameras."""
+    goal: tuple[Path, ...]
+    """The same, of the scene as it should be."""
     out: Path = Path('plan.png')
     """Where to save the strip of subgoals."""
     most: Count = 46

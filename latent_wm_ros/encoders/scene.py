@@ -16,8 +16,8 @@ MARGIN = 1.5
 SAME_SCENE = MARGIN / 3
 
 _BATCH = 384
-_PUSH = 0.16  # Against a pull of 1. More would split a scene by what is incidental to it.
-_PARTING = 2.5  # The push across a change of scene.
+_PUSH = 0.12  # Against a pull of 1. More would split a scene by what is incidental to it.
+_PARTING = 1.3  # The push across a change of scene.
 _NEXT_FRAME_SHARE = 0.3
 _LANDMARKS, _LANDMARK_DIMS = 4096, 32
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import PIL.Image
 
-from latent_wm_ros.core import Image, PictureError
+from latent_wm_ros.core import Goal, Image, PictureError
 from latent_wm_ros.core.pictures import read_picture, write_picture
 
 from .captions import PAPER, captioned
@@ -20,18 +20,24 @@ _ACCENT = (38, 102, 178)
 
 
 def preview(
-    model: str, start: Path, goal: Path, out: Path, most: int, device: str = 'auto'
+    model: str, start: Sequence[Path], goal: Sequence[Path], out: Path, most: int, device: str
 ) -> list[float]:
-    """Plan between two picture files and save the strip. Gives the second each subgoal is due."""
-    first, last = read_picture(start), read_picture(goal)
-    if out.exists() and (out.samefile(start) or out.samefile(goal)):
+    """Plan between picture files and save the strip. Gives the second each subgoal is due."""
+    first, last = ([read_picture(path) for path in paths] for paths in (start, goal))
+    if out.exists() and any(map(out.samefile, [*start, *goal])):
         raise PictureError(f'The strip would overwrite the picture {out}. Save it elsewhere.')
     from .model import Model  # After the pictures, so that a slip there does not wait for torch.
 
     loaded = Model.load(model, device)
-    plan = loaded.preview(first, last)
+    cameras = [camera.name for camera in loaded.embodiment.cameras]
+    if not len(first) == len(last) == len(cameras):
+        raise PictureError(
+            f'The model has the cameras {cameras}. Give a start and a goal from each, in order.'
+        )
+    plan = loaded.preview(*(Goal(dict(zip(cameras, end, strict=True))) for end in (first, last)))
     seconds: list[float] = (np.cumsum(plan.durations) / loaded.embodiment.rate).tolist()
-    write_picture(out, draw_strip(first, loaded.planner.illustrate(plan), seconds, last, most))
+    subgoals = loaded.planner.illustrate(plan)
+    write_picture(out, draw_strip(first[0], subgoals, seconds, last[0], most))
     return seconds
 
 

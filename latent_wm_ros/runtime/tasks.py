@@ -54,7 +54,7 @@ _ALL = [
         play=_Late('hanoi:play'),
         teleoperate=_Late('hanoi:teleoperate'),
         episodes=1500,
-        sittings=100,
+        sittings=150,
     ),
 ]
 TASKS = {task.name: task for task in _ALL}

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 
-from latent_wm_ros.core import DatasetError, ModelError, Observation
+from latent_wm_ros.core import Camera, DatasetError, Goal, ModelError, Observation
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.nn.model_files import model_fingerprint
 from latent_wm_ros.runtime import Agent, Model
@@ -77,6 +77,28 @@ def test_a_killed_run_resumes_into_the_very_same_model(folder, tmp_path, capfd):
     assert 'controller' not in capfd.readouterr().err
     assert model_fingerprint(out) == model_fingerprint(folder / 'model')
     assert list(tmp_path.iterdir()) == [out]
+
+
+def halves(images):
+    """The lamps for one camera, with a passer-by along its top, and the finger for another."""
+    lamps_half = images[..., 8:, :, :].copy()
+    lamps_half[..., :4, :, :] = np.random.default_rng(int(images.sum())).integers(256, size=3)
+    return {'lamps': lamps_half, 'finger': images[..., :12, :, :]}
+
+
+def test_two_cameras_and_a_crop(tmp_path, cache):
+    cameras = (Camera('lamps', 16, 48), Camera('finger', 12, 48))
+    play = Dataset.create(tmp_path / 'play', replace(lamps.EMBODIMENT, cameras=cameras))
+    for episode in map(lamps.play, range(300)):
+        play.add(replace(episode, images=halves(episode.images['front'])))
+    made = train_vqwm(play.folder, tmp_path / 'model', *SETTINGS, crops=['lamps=0,6,48,10'])
+    assert made.judgement.to_json()['ok']
+    agent, world = Agent.load(tmp_path / 'model'), lamps.Lamps((0, 1, 0), x=0.1)
+    agent.set_goal(Goal(halves(lamps.Lamps((1, 1, 1), x=0.22).observe()['image'])))
+    for _ in range(60):
+        seen = world.observe()
+        world.step(agent.act(Observation(halves(seen['image']), seen['state'])))
+    assert (agent.status, tuple(world.lit)) == ('reached', (1, 1, 1))
 
 
 def test_a_model_of_format_1_still_does_its_task():

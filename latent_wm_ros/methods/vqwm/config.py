@@ -20,7 +20,7 @@ class Config:
     region: int = 2
     action_codes: int = 96
     width: int = 256
-    encoder_steps: int = 3000
+    encoder_steps: int = 2000
     controller_steps: int = 12_000
     predictor_steps: int = 7000
     dynamics_steps: int = 3000
