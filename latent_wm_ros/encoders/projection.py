@@ -25,6 +25,7 @@ from latent_wm_ros.core import (
 from latent_wm_ros.nn.model_files import Part
 from latent_wm_ros.nn.timeline import Timeline
 
+from .backbones import Pixels
 from .scene import SceneProjection, train_projection
 from .sight import Sight
 from .slow_features import fit_slow_features, in_chunks
@@ -122,7 +123,7 @@ def fit_encoder(
     """Fit on a dataset's features [N, F], what `warp` adds to some [M, F], and states [N, S]."""
     step = _state_step(embodiment, state, timeline)
     slow = fit_slow_features(features, warp_effects, state / step, timeline)
-    projection = train_projection(slow, timeline, steps)
+    projection = train_projection(slow, timeline, steps, pixels=isinstance(sight.backbone, Pixels))
     return ProjectionEncoder(sight, projection, step.cpu().numpy())
 
 

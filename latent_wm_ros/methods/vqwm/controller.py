@@ -14,7 +14,6 @@ from .play import Play
 
 _BATCH = 512
 _BLUR = SAME_SCENE / 2  # The largest deviation; each sample draws its own.
-_MOSTLY = 0.85
 _STILL = 0.2  # Of ε: the deviation of a channel that the play never means to move.
 
 
@@ -28,8 +27,8 @@ class GoalController(Network):
         super().__init__(latent=latent, actions=actions, width=width)
         self.standardize = Standardize(latent)
         self.layers = mlp(2 * latent, width, 3, actions)
-        # Targets that the play mostly sets to -1 or 1, as a gripper's often is. Half way, they
-        # would take the arm to states that the model has seldom seen.
+        # Channels that the play only ever sets to -1 or 1, as a gripper's often is. Half way,
+        # they would take the arm to states that no part of the model has seen.
         self.register_buffer('switches', torch.zeros(actions, dtype=torch.bool))
 
     def forward(self, z: Tensor, goal: Tensor) -> Tensor:
@@ -52,8 +51,7 @@ def train_controller(play: Play, config: Config) -> GoalController:
     """Imitate the play, with its own later frames as goals. A goal already met means hold."""
     controller = GoalController(play.latents.shape[1], play.actions.shape[1], config.width)
     controller.to(play.latents.device).standardize.fit(play.latents, floor=play.median_step)
-    extreme = (play.actions.abs() > 0.9).float().mean(dim=0) > _MOSTLY
-    controller.switches.copy_(extreme & play.holds.any(dim=0))
+    controller.switches.copy_((play.actions.abs() == 1).all(dim=0))
     incidental = play.latents.std(dim=0) < _STILL * play.tolerance
     incidental[:SCENE_DIMS] = True
 
