@@ -8,18 +8,17 @@ from latent_wm_ros.nn.timeline import Timeline
 
 _ANCHORS = 16_384
 _POSE = 0.2  # The weight of the arm's state in a likeness: a carried thing is not one put down.
-_CUT = 0.9  # Of the mean step: a longer one ends a stretch.
 _STILL, _FREE_HOPS = 3, 3  # The steps of a still stretch, and the hops that may leave one.
 _SOON, _APART = 20, 0.7  # The frames to a parting, and its least length in mean steps.
 
 
 class Stretches:
-    """The runs of frames in which the scene seems to stand still."""
+    """The runs of frames in which the scene stands still: no step is over `cut` mean steps."""
 
-    def __init__(self, scenes: Tensor, timeline: Timeline) -> None:
+    def __init__(self, scenes: Tensor, timeline: Timeline, cut: float) -> None:
         steps = timeline.step_lengths(scenes)
         self._takes, self._step = timeline, steps.mean()
-        self._runs = runs = timeline.cut(timeline.continued[steps > _CUT * self._step])
+        self._runs = runs = timeline.cut(timeline.continued[steps > cut * self._step])
         self._still = runs.last - runs.first >= _STILL
         # A stretch's mean has less of the arm, and of noise, in it than a frame has.
         sums = torch.zeros_like(scenes).index_add(0, runs.run, scenes)[runs.run]

@@ -8,6 +8,7 @@ from latent_wm_ros.nn.neighbours import nearest
 from latent_wm_ros.nn.timeline import Timeline
 from latent_wm_ros.nn.training import fit
 
+from .recipes import Recipe
 from .slow_features import SlowFeatures
 
 SCENE_DIMS = 16
@@ -16,9 +17,6 @@ MARGIN = 1.5
 SAME_SCENE = MARGIN / 3
 
 _BATCH = 384
-# Against a pull of 1: between any two frames, and across a change of scene. More would split a
-# scene by where the hand is. A network's features are noisier, and with less, rare scenes merge.
-_PIXEL_PUSHES, _NETWORK_PUSHES = (0.12, 1.3), (0.32, 0.6)
 _NEXT_FRAME_SHARE = 0.3
 _LANDMARKS, _LANDMARK_DIMS = 4096, 32
 
@@ -70,10 +68,10 @@ class SceneProjection(Network):
 
 
 def train_projection(
-    slow: SlowFeatures, timeline: Timeline, steps: int, *, pixels: bool
+    slow: SlowFeatures, timeline: Timeline, steps: int, recipe: Recipe
 ) -> SceneProjection:
     """Pull together frames of the same scene, and push all others apart, up to the margin."""
-    x, (push, parting) = slow.values, _PIXEL_PUSHES if pixels else _NETWORK_PUSHES
+    x = slow.values
     shuffled = x[torch.randperm(len(x))]
     count = min(_LANDMARKS, len(x) // 2)
     projection = SceneProjection(len(slow.mean), x.shape[1], count).to(x.device)
@@ -95,7 +93,7 @@ def train_projection(
         # A rare scene seldom meets its nearest neighbour by chance, but the play leads to it.
         blending = (MARGIN - (a - c).norm(dim=1)).relu() * (soon != frames)
         # The logarithm makes the push on each scene the same, whether there are five or 500.
-        pushes = push * (crowding + 1e-4).log() + parting * blending.mean()
+        pushes = recipe.push * (crowding + 1e-4).log() + recipe.parting * blending.mean()
         total: Tensor = (a - b).norm(dim=1).mean() + pushes
         return total
 

@@ -22,13 +22,13 @@ from latent_wm_ros.core import DatasetError, Image
 from latent_wm_ros.nn.timeline import Timeline
 
 from .links import Stretches
+from .recipes import Recipe
 
 _COMPONENTS, _EXPLAINED = 1536, 0.996  # The most, and the share of the variance that is enough.
 _KEPT, _LINKING = 128, 48
 _SAMPLE, _PAIRS = 16_384, 40_000  # Frames enough for the components, and for covariances.
 _RIDGE = 3e-6  # Of the total variance: keeps faint directions from being amplified.
 _LOOK = 0.004  # Of the same: a direction must change by more than this within takes.
-_HOPS = (3, 10, 30)  # Of the walks after each pass. Short ones stay among frames lit alike.
 _WARP = 0.012  # Of the picture's width.
 _STRESS = 0.75  # The variance that warps are given, against that of a step.
 
@@ -70,7 +70,7 @@ def warp(image: Image, rng: np.random.Generator) -> Image:
 
 
 def fit_slow_features(
-    features: NDArray[Any], warp_effects: Tensor, arm: Tensor, timeline: Timeline
+    features: NDArray[Any], warp_effects: Tensor, arm: Tensor, timeline: Timeline, recipe: Recipe
 ) -> SlowFeatures:
     """Fit on features [N, F], the changes [M, F] that `warp` makes, and the arm's state [N, S].
 
@@ -92,13 +92,14 @@ def fit_slow_features(
     basis = _quietest(nuisance + _LOOK * total, _moment(x[timeline.anywhere(t)] - x[t]))
     basis /= _variances(basis, total).sqrt().clamp(min=1e-6)
     weights = _weights(basis, nuisance)
-    for hops in _HOPS[:-1]:
-        links = Stretches(x @ (basis * weights)[:, :_LINKING], timeline).links(arm, hops)
+    *early, (last_hops, last_cut) = recipe.walks
+    for hops, cut in early:
+        links = Stretches(x @ (basis * weights)[:, :_LINKING], timeline, cut).links(arm, hops)
         nuisance = _moment(x[links[t, 0]] - x[t]) / 2 + bending / 4 + ridge
         basis = _quietest(nuisance + looks / 10, total)
         weights = _weights(basis, nuisance + looks)
-    stretches = Stretches(x @ (basis * weights)[:, :_LINKING], timeline)
-    links, partings = stretches.links(arm, _HOPS[-1]), stretches.partings()
+    stretches = Stretches(x @ (basis * weights)[:, :_LINKING], timeline, last_cut)
+    links, partings = stretches.links(arm, last_hops), stretches.partings()
     values, warps = x @ basis, warps @ basis
     return SlowFeatures(mean, components @ basis, weights, values, warps, links, partings)
 

@@ -18,6 +18,7 @@ from latent_wm_ros.nn.timeline import Timeline
 from .takes import Takes
 
 _PAIRS = 500
+_SQUEEZE = 0.4  # A fifth of a channel's range.
 _WARPED, _BATCH = 4000, 40
 
 
@@ -44,6 +45,16 @@ class Footage:
         """As it was recorded."""
         take = self._takes[self.timeline.run[frame]]
         return take.images[camera][frame - int(self.timeline.first[frame])]
+
+    def squeezing(self) -> Tensor:
+        """[N], the frames in which a channel is far from its target, as fingers on a thing are."""
+        space, state = self._body.action_space(), self._body.state
+        far = torch.zeros_like(self.state[:, 0], dtype=torch.bool)
+        for i, channel in enumerate(space.channels):
+            if space.absolute[i] and channel in state:
+                measured = (self.state[:, state.index(channel)] - space.offset[i]) / space.scale[i]
+                far |= (self.holds[:, i] - measured).abs() > _SQUEEZE
+        return far
 
     def pairs(self) -> dict[str, Sequence[Image]]:
         """Each camera's pictures from all over the play, two by two from one take.

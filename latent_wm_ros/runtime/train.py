@@ -120,7 +120,7 @@ def _train_planning(
     controller = stages.run('controller', lambda: train_controller(play, config))
     predictor = stages.run('predictor', lambda: train_predictor(play, controller, config))
     passage = FirstPassage(controller, predictor, play.tolerance, play.horizon)
-    atlas = stages.run('atlas', lambda: chart(play, passage, config))
+    atlas = stages.run('atlas', lambda: chart(play, passage, footage.squeezing(), config))
     camera, view = next(iter(encoder.sight.viewpoints.items()))
     pictures = (view.steady(footage.picture(camera, t)) for t in atlas.frames.tolist())
     stages.run('album', lambda: Album.of(pictures))

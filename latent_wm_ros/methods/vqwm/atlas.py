@@ -18,6 +18,8 @@ from .graph import Ints
 from .passage import FirstPassage
 from .play import Play
 
+_GRIPPING = 1e-6  # Of its ease: a goal ends in a grip only if its scene never comes without one.
+
 
 @dataclass(frozen=True, eq=False)
 class Atlas:
@@ -26,7 +28,8 @@ class Atlas:
     Attributes:
         codes: [Q, D].
         frames: [Q], the frame of the play that each code is.
-        ease: [Q], high where the play has often been, long before or after a change of scene.
+        ease: [Q], high where the play has often been, long before or after a change of scene,
+            with nothing in its grip.
         edges: [E, 2], the steps that P_Q predicts.
         durations: [E], their first-passage times.
         doubted: [E], those to take only for want of others.
@@ -59,8 +62,11 @@ class Atlas:
         return cls(**{**part.config, **part.tensors})
 
 
-def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
-    """Cover the play with codes, and learn the dynamics between them."""
+def chart(play: Play, passage: FirstPassage, squeezing: Tensor, config: Config) -> Atlas:
+    """Cover the play with codes, and learn the dynamics between them.
+
+    `squeezing` [N] marks the frames in which the hand grips something.
+    """
     frames = build_codebook(play, passage, config.region)
     _require(len(frames) > 1)
     codes = play.latents[frames]
@@ -78,6 +84,7 @@ def chart(play: Play, passage: FirstPassage, config: Config) -> Atlas:
     durations = times.nan_to_num(posinf=2 * config.region).clamp(min=1).long()
     coded = assigned != NO_CODE
     ease = torch.zeros_like(codes[:, 0]).index_add(0, assigned[coded], _calm(play)[coded] ** 2)
+    ease = (ease + 1) * torch.where(squeezing[frames], _GRIPPING, 1)
     return Atlas(
         codes=codes.cpu().numpy(),
         frames=frames.cpu().numpy(),

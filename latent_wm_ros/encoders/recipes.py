@@ -1,0 +1,25 @@
+"""How hard to work at telling scenes apart. The values were measured on Hanoi."""
+
+from typing import NamedTuple
+
+
+class Recipe(NamedTuple):
+    """What differs between kinds of backbone.
+
+    Attributes:
+        walks: After each pass, the hops of a walk, and the share of the mean step that ends a
+            stretch. Short walks stay among frames that are lit alike.
+        push: Between any two frames, against a pull of 1.
+        parting: The same, across a change of scene.
+    """
+
+    walks: tuple[tuple[int, float], ...]
+    push: float
+    parting: float
+
+
+PIXELS = Recipe(walks=((3, 0.9), (40, 0.7)), push=0.15, parting=1.3)
+"""Another pass, or more push, would split a scene by where the hand is."""
+
+NETWORK = Recipe(walks=((3, 0.9), (10, 0.9), (30, 0.9)), push=0.32, parting=0.6)
+"""Its features are noisier. With less, rare scenes merge."""
