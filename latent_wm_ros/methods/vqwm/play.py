@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.nn.neighbours import nearest_elsewhere
 from latent_wm_ros.nn.timeline import Timeline
 
@@ -33,6 +34,8 @@ class Play:
         self.horizon = config.horizon
         self._twins = nearest_elsewhere(latents, timeline.run, k=4, anchors=32_000)
         self._reach = self._steps_before_a_loop()
+        if not (actions[:, -1].abs() == 1).all():
+            self._reach = self._reach.minimum(self._steps_before_an_empty_grasp())
 
     def pairs(self, count: int) -> tuple[Tensor, Tensor]:
         """Random frames, and for each a frame 0 to R steps on. Near ones are likelier.
@@ -71,4 +74,20 @@ class Play:
             back = left & (gaps < self.tolerance)
             reach[back] = reach[back].clamp(max=r - 2)
             left |= gaps > self.tolerance
+        return reach
+
+    def _steps_before_an_empty_grasp(self) -> Tensor:
+        """The steps [N] until the fingers, the last channel, have shut and reopened to no effect.
+
+        Fingers that move smoothly seldom come back to the very same state, so it is no loop.
+        """
+        frames, z = self.timeline.frames, self.latents
+        reach, least = torch.full_like(frames, self.horizon), z[:, -1].clone()
+        for r in range(1, self.horizon + 1):
+            later = z[self.timeline.shift(frames, r)]
+            unchanged = (later - z)[:, :SCENE_DIMS].norm(dim=1) < SAME_SCENE
+            shut = z[:, -1] - least > self.tolerance / 2
+            back = unchanged & shut & (later[:, -1] > (z[:, -1] + least) / 2)
+            reach[back] = reach[back].clamp(max=max(r - 2, 0))
+            least = least.minimum(later[:, -1])
         return reach
