@@ -22,7 +22,7 @@ class Router:
     def __init__(self, atlas: Atlas, passage: FirstPassage, device: torch.device) -> None:
         self.atlas, self._passage = atlas, passage
         self._codes = torch.tensor(atlas.codes, device=device)
-        self._graph = Graph(len(atlas.codes), atlas.edges, atlas.durations, atlas.doubted)
+        self._graph = Graph(_scenes(atlas), atlas.edges, atlas.durations, atlas.doubted)
 
     def codes_for(self, picture: Latent) -> Ints:
         """The codes that show a picture's scene with the arm at ease, the most so first.
@@ -83,6 +83,16 @@ class Router:
         gaps[scene_gap(self.atlas.codes[among], latent) > SAME_SCENE] = np.inf
         near = gaps.min() <= self.atlas.horizon  # One unit is a step of the arm.
         return (int(among[gaps.argmin()]), int(np.ceil(gaps.min()))) if near else None
+
+
+def _scenes(atlas: Atlas) -> Ints:
+    """A label [Q] for each code: the code, of those most at ease, whose scene it shows."""
+    labels = np.full(len(atlas.codes), NO_CODE)
+    for code in np.argsort(-atlas.ease):
+        if labels[code] == NO_CODE:
+            near = scene_gap(atlas.codes, atlas.codes[code]) <= SAME_SCENE
+            labels[near & (labels == NO_CODE)] = code
+    return labels
 
 
 def scene_gap(a: Latent, b: Latent) -> Latent:
