@@ -25,8 +25,7 @@ from latent_wm_ros.core import (
 from latent_wm_ros.nn.model_files import Part
 from latent_wm_ros.nn.timeline import Timeline
 
-from .backbones import Pixels
-from .recipes import NETWORK, PIXELS
+from .recipes import recipe_for
 from .scene import SceneProjection, train_projection
 from .sight import Sight
 from .slow_features import fit_slow_features, in_chunks
@@ -122,7 +121,7 @@ def fit_encoder(
     steps: int,
 ) -> ProjectionEncoder:
     """Fit on a dataset's features [N, F], what `warp` adds to some [M, F], and states [N, S]."""
-    recipe = PIXELS if isinstance(sight.backbone, Pixels) else NETWORK
+    recipe = recipe_for(sight.backbone, int(timeline.run[-1]) + 1)
     step = _state_step(embodiment, state, timeline)
     slow = fit_slow_features(features, warp_effects, state / step, timeline, recipe)
     projection = train_projection(slow, timeline, steps, recipe)

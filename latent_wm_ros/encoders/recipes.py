@@ -2,9 +2,13 @@
 
 from typing import NamedTuple
 
+from .backbones import Backbone, Pixels
+
+_MANY_TAKES = 700
+
 
 class Recipe(NamedTuple):
-    """What differs between kinds of backbone.
+    """What differs between backbones, and between little play and much.
 
     Attributes:
         walks: After each pass, the hops of a walk, and the share of the mean step that ends a
@@ -18,8 +22,10 @@ class Recipe(NamedTuple):
     parting: float
 
 
-PIXELS = Recipe(walks=((3, 0.9), (40, 0.7)), push=0.15, parting=1.3)
-"""Another pass, or more push, would split a scene by where the hand is."""
-
-NETWORK = Recipe(walks=((3, 0.9), (10, 0.9), (30, 0.9)), push=0.32, parting=0.6)
-"""Its features are noisier. With less, rare scenes merge."""
+def recipe_for(backbone: Backbone, takes: int) -> Recipe:
+    """More passes or more push would split a scene by where the hand is. Less would merge two."""
+    if not isinstance(backbone, Pixels):  # A network's features are noisier.
+        return Recipe(walks=((3, 0.9), (10, 0.9), (30, 0.9)), push=0.32, parting=0.6)
+    if takes < _MANY_TAKES:  # Fewer links join the takes that show one scene.
+        return Recipe(walks=((3, 0.9), (120, 0.9)), push=0.07, parting=0.6)
+    return Recipe(walks=((3, 0.9), (40, 0.7)), push=0.15, parting=1.3)

@@ -21,7 +21,7 @@ from processes import wait_until
 def clutter(latent_wm):
     """Good, empty and cut files of each kind, in the folder where commands run."""
     toys.dataset(Path('toy-play'))
-    toys.dataset(Path('long-play'), lengths=[300, 300])
+    toys.dataset(Path('long-play'), lengths=[300] * 4)
     Dataset.create('empty-play', toys.EMBODIMENT)
     os.truncate(toys.dataset(Path('cut-play')).folder / 'episodes' / '000001.safetensors', 900)
     shutil.copytree(toys.SAMPLES / 'model_format_1', 'cut-model')

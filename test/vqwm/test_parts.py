@@ -110,7 +110,7 @@ def test_a_failed_or_doubted_step_is_avoided_unless_it_is_the_only_way():
     assert graph_of(3, edges[:1]).search(goal, {(0, 1): 5}).starting_at(0) == [0, 1]
 
 
-def test_a_bridge_between_scenes_is_a_last_resort_if_it_is_shaky_or_keeps_failing():
+def test_a_bridge_between_scenes_is_a_last_resort_if_it_keeps_failing():
     """Codes 0 and 1 share a scene, and so do 2 and 3. The long way round is by 4 to 23."""
     scenes = np.array([0, 0, 1, 1, *range(2, 22)])
     edges = [(0, 2), (0, 1), (1, 3), (3, 2), (0, 4), *((i, i + 1) for i in range(4, 23)), (23, 2)]
@@ -122,5 +122,4 @@ def test_a_bridge_between_scenes_is_a_last_resort_if_it_is_shaky_or_keeps_failin
 
     assert first_step([], {}) == 2
     assert first_step([(0, 2)], {(0, 2): 1}) == 1
-    assert first_step([(0, 2), (1, 3)], {}) == 4
     assert first_step([], {(0, 2): 2, (1, 3): 1}) == 4

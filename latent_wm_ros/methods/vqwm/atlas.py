@@ -30,7 +30,7 @@ class Atlas:
         frames: [Q], the frame of the play that each code is.
         ease: [Q], high where the play has often been, long before or after a change of scene,
             with nothing in its grip.
-        edges: [E, 2], the steps that P_Q predicts.
+        edges: [E, 2], the steps that P_Q predicts, and the ways back within a scene.
         durations: [E], their first-passage times.
         doubted: [E], those to take only for want of others.
         tolerance: ε.
@@ -73,7 +73,11 @@ def chart(play: Play, passage: FirstPassage, squeezing: Tensor, config: Config) 
     assigned, _ = assign(play.latents, codes, passage, within=config.region, among=4)
     seen, starts = transitions(play, assigned, config.region + 1)
     _require(len(seen) > 1)
-    edges = train_dynamics(codes, seen, config).successors()
+    predicted = train_dynamics(codes, seen, config).successors()
+    # The play may have crossed a rare scene one way only. Where nothing changes, the way back is
+    # offered too, and kept if the predictor finds it.
+    scene_change = codes[predicted, :SCENE_DIMS].diff(dim=1)[:, 0].norm(dim=1)
+    edges = torch.cat([predicted, predicted[scene_change <= SAME_SCENE].flip(1)]).unique(dim=0)
     times = passage(codes[edges[:, 0]], codes[edges[:, 1]])
     # A missed grasp lies within ε of a good one, and would inherit its steps. So a step is trusted
     # only if the play made it from the very code, and the predictor agrees. The others are kept as

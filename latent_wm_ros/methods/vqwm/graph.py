@@ -15,7 +15,7 @@ Edge: TypeAlias = tuple[int, int]
 
 _DOUBT_COST = 2  # In steps: more than a false short cut saves.
 _FAILURE_COST = 4  # In steps: about what it takes to try again.
-_BRIDGE_COST, _RETRIES = 150, 2  # For a bridge with no trusted step, or that keeps failing.
+_BRIDGE_COST, _RETRIES = 150, 2  # For each further failure on one bridge between scenes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,7 @@ class Graph:
         self._backwards, self._shape = (edges[:, 1], edges[:, 0]), (len(scenes), len(scenes))
         self._durations = csr_matrix((durations, self._backwards), self._shape)
         self._scenes, self._bridges = scenes, _bridges(scenes[edges])
-        shaky = (self._bridges >= 0) & ~np.isin(self._bridges, self._bridges[~doubted])
-        self._weights = 1.0 + _DOUBT_COST * doubted + _BRIDGE_COST * shaky
+        self._weights = 1.0 + _DOUBT_COST * doubted
 
     def search(self, goals: Ints, failures: Mapping[Edge, int]) -> Routes:
         """Breadth first: each step costs one, and more only if it is doubted or has failed."""
