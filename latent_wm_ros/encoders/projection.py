@@ -121,7 +121,7 @@ def fit_encoder(
     steps: int,
 ) -> ProjectionEncoder:
     """Fit on a dataset's features [N, F], what `warp` adds to some [M, F], and states [N, S]."""
-    recipe = recipe_for(sight.backbone, int(timeline.run[-1]) + 1)
+    recipe = recipe_for(sight.backbone)
     step = _state_step(embodiment, state, timeline)
     slow = fit_slow_features(features, warp_effects, state / step, timeline, recipe)
     projection = train_projection(slow, timeline, steps, recipe)

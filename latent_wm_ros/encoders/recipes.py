@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from .backbones import Backbone, Pixels
 
-_MANY_TAKES = 700
-
 
 class Recipe(NamedTuple):
-    """What differs between backbones, and between little play and much.
+    """What differs between backbones.
 
     Attributes:
         walks: After each pass, the hops of a walk, and the share of the mean step that ends a
@@ -22,10 +20,8 @@ class Recipe(NamedTuple):
     parting: float
 
 
-def recipe_for(backbone: Backbone, takes: int) -> Recipe:
+def recipe_for(backbone: Backbone) -> Recipe:
     """More passes or more push would split a scene by where the hand is. Less would merge two."""
     if not isinstance(backbone, Pixels):  # A network's features are noisier.
         return Recipe(walks=((3, 0.9), (10, 0.9), (30, 0.9)), push=0.32, parting=0.6)
-    if takes < _MANY_TAKES:  # Fewer links join the takes that show one scene.
-        return Recipe(walks=((3, 0.9), (120, 0.9)), push=0.07, parting=0.6)
     return Recipe(walks=((3, 0.9), (40, 0.7)), push=0.15, parting=1.3)

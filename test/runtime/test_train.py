@@ -81,8 +81,9 @@ def test_a_killed_run_resumes_into_the_very_same_model(folder, tmp_path, capfd):
 
 def halves(images):
     """The lamps for one camera, with a passer-by along its top, and the finger for another."""
-    lamps_half = images[..., 8:, :, :].copy()
-    lamps_half[..., :4, :, :] = np.random.default_rng(int(images.sum())).integers(256, size=3)
+    lamps_half = images[..., 6:22, :, :].copy()
+    colour = np.random.default_rng(int(images.sum())).integers(256, size=3)
+    lamps_half[..., :8, :, :] = colour  # A whole JPEG block, which cannot bleed into the next.
     return {'lamps': lamps_half, 'finger': images[..., :12, :, :]}
 
 
@@ -91,7 +92,7 @@ def test_two_cameras_and_a_crop(tmp_path, cache):
     play = Dataset.create(tmp_path / 'play', replace(lamps.EMBODIMENT, cameras=cameras))
     for episode in map(lamps.play, range(300)):
         play.add(replace(episode, images=halves(episode.images['front'])))
-    made = train_vqwm(play.folder, tmp_path / 'model', *SETTINGS, crops=['lamps=0,6,48,10'])
+    made = train_vqwm(play.folder, tmp_path / 'model', *SETTINGS, crops=['lamps=0,8,48,8'])
     assert made.judgement.to_json()['ok']
     agent, world = Agent.load(tmp_path / 'model'), lamps.Lamps((0, 1, 0), x=0.1)
     agent.set_goal(Goal(halves(lamps.Lamps((1, 1, 1), x=0.22).observe()['image'])))
