@@ -10,7 +10,7 @@ from latent_wm_ros.core import ActionSpace, Embodiment, Episode, Floats
 
 _NOISE = {'rad': 0.004, 'm': 0.0005}  # Above the flicker of a cheap servo's encoder.
 _NOISE_SHARE = 0.003  # Of the widest range among the channels of one unit.
-_SIGMAS, _NOISIEST = 6, 4  # A noisier sensor raises those floors, up to a point.
+_SIGMAS, _NOISIEST = 8, 4  # A noisier sensor raises those floors, up to a point.
 _MARGIN = 0.1  # Seconds around a movement that belong to it.
 _LONGEST_LAG = 0.5
 _LAG_FRAMES = 50_000

@@ -70,7 +70,7 @@ def test_variation_changes_the_pictures_and_nothing_else(play, tmp_path):
         collect(HANOI, tmp_path, 3, SEED)
 
 
-def test_a_bag_becomes_takes_whose_actions_repeat_its_first_move(tmp_path):
+def test_a_bag_becomes_takes_whose_actions_repeat_its_steps(tmp_path):
     bags = collect_bags(HANOI, tmp_path / 'bags', 1, SEED)
     import_dataset(bags, tmp_path / 'play')
     recorded = Dataset.open(tmp_path / 'play')
@@ -83,8 +83,12 @@ def test_a_bag_becomes_takes_whose_actions_repeat_its_first_move(tmp_path):
         assert simulation.embodiment == body
         set_board(simulation, np.random.default_rng(episode_seed(SEED, 0)))
         arm, stepper = simulation.arm, Stepper(simulation, simulation.arm)
-        for action in take.actions[:45]:
+        tips = [arm.state(simulation.read().joints)[:3]]
+        for action in take.actions[:12]:
             stepper.step(arm.targets(body.actions, action, simulation.read().joints))
-        assert simulation.judge().moves >= 1
+            tips.append(arm.state(simulation.read().joints)[:3])
+    recorded_steps = np.diff(take.state[:13, :3], axis=0)
+    assert np.abs(recorded_steps).max() > 0.015
+    np.testing.assert_allclose(np.diff(tips, axis=0), recorded_steps, atol=0.004)
     with pytest.raises(DatasetError, match='none of the bags'):
         collect_bags(HANOI, tmp_path / 'bags', 1, SEED + 1)
