@@ -123,4 +123,4 @@ def test_colcon_installs_everything_and_needs_no_cache(sources, tmp_path, cache)
     assert not list(cache.glob('latent_wm_ros/messages/*'))
     assert (prefix / 'share/latent_wm_ros/launch/sim.launch.py').is_file()
     nodes = {path.name for path in (prefix / 'lib/latent_wm_ros').iterdir()}
-    assert nodes == {'controller', 'encoder', 'planner', 'predictor', 'robot', 'viewer'}
+    assert nodes == {'controller', 'encoder', 'planner', 'predictor', 'robot', 'teleop', 'viewer'}
