@@ -94,6 +94,8 @@ def test_a_killed_planner_loses_its_goal_and_its_successor_takes_the_next(watche
     with pytest.raises(GraphError, match='planner node has gone'):
         client.reach(goal, lambda progress: progress and victims and victims.pop().kill())
     watcher.send_goal()
+    # The first goal's reports may still be on their way, and would pass for movement.
+    watcher.visitor.until(lambda: len({command.goal for command in watcher.sent(0)} - {b''}) > 1)
     watcher.until_moving()
     assert len({command.goal for command in watcher.sent(0)} - {b''}) == 2
 

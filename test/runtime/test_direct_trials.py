@@ -89,6 +89,6 @@ def test_a_command_that_the_guard_refuses_fails_only_its_episode(agent):
 
 
 def test_a_model_for_another_robot_is_refused(agent):
-    agent.model.embodiment = replace(agent.model.embodiment, rate=30.0)
-    with pytest.raises(MismatchError, match=r'rate 30\.0, but the task hanoi has 5\.0'):
+    agent.model.embodiment = replace(agent.model.embodiment, arm='panda')
+    with pytest.raises(MismatchError, match="arm 'panda', but the task hanoi has 'widowx_ai'"):
         run()
