@@ -33,15 +33,15 @@ class View:
         self._shown = mujoco.MjvOption()
         self._shown.geomgroup[:] = [0, 1, 0, 0, 0, 0]  # Group 1 is visual; group 0 collides.
 
-    def render(self, data: mujoco.MjData) -> Image:
-        """The picture of a state."""
+    def render(self, data: mujoco.MjData, camera: str | None = None) -> Image:
+        """The picture of a state, from its own camera or another."""
         if self._renderer is None:
             with suppress(ImportError):  # Torch loads it late, and after Mesa it crashes.
                 import triton  # noqa: F401
             with _needing_graphics():
-                self._renderer = mujoco.Renderer(self._model, *self._size, max_geom=200)
+                self._renderer = mujoco.Renderer(self._model, *self._size, max_geom=400)
             atexit.register(self.close)  # Before MuJoCo's own hook takes EGL away.
-        self._renderer.update_scene(data, self._camera, self._shown)
+        self._renderer.update_scene(data, camera or self._camera, self._shown)
         image: Image = self._renderer.render()
         return image
 
