@@ -28,8 +28,9 @@ test: setup
 
 setup: .venv/.installed
 
-# Adds Gazebo, which takes 3 GB. Without it, its tests are skipped.
+# Adds LIBERO and Gazebo, which take 5 GB. Without them, their tests are skipped.
 setup-all: setup
+	$(BIN)/pip install -e '.[libero,libero-tests]'
 	tools/install-gazebo "$${LATENT_WM_GAZEBO:-$(CURDIR)/.venv/gazebo}"
 
 .venv/.installed: pyproject.toml | system-packages

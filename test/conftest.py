@@ -1,5 +1,9 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+from latent_wm_ros.core.environment import environment
 
 settings.register_profile(
     'quick',
@@ -18,3 +22,14 @@ def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp('cache')
     monkeypatch.setenv('XDG_CACHE_HOME', str(folder))
     return folder
+
+
+@pytest.fixture(scope='session')
+def libero():
+    """Skips a test without LIBERO, and points it, and any child process, at the tests' assets."""
+    from latent_wm_ros.sim.libero import install
+
+    if not (find_spec('libero') and install.test_assets()):
+        pytest.skip('LIBERO and its assets are not installed. `make setup-all` adds them.')
+    with environment({install.ASSETS: str(install.test_assets())}):
+        yield

@@ -1,7 +1,7 @@
 """Arms: their descriptions and kinematics, and the conversion of actions to joint targets."""
 
-from .arm import CARTESIAN_STEPS, STATE, Arm
+from .arm import CARTESIAN_STEPS, CARTESIAN_TWISTS, STATE, Arm
 from .profile import Profile
 from .urdf import Array
 
-__all__ = ['CARTESIAN_STEPS', 'STATE', 'Arm', 'Array', 'Profile']
+__all__ = ['CARTESIAN_STEPS', 'CARTESIAN_TWISTS', 'STATE', 'Arm', 'Array', 'Profile']

@@ -17,6 +17,8 @@ _OPENING = Channel('opening', 'm')
 _DOWN = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])  # The fingers close along the base's y.
 
 CARTESIAN_STEPS = 'cartesian_steps'
+CARTESIAN_TWISTS = 'cartesian_twists'
+"""The same, but a turn is about the base's axes, and is not added to the rotation vector."""
 STATE = (*_POSITION, *(Channel(f'turn_{name}', 'rad') for name in 'xyz'), _OPENING)
 """The tip's position, its rotation vector away from pointing down, and the finger opening."""
 
@@ -102,7 +104,7 @@ class Arm:
 
         A step of nothing keeps the `last` targets: a loaded arm would sink by its sag each time.
         """
-        if space.kind != CARTESIAN_STEPS:
+        if space.kind not in (CARTESIAN_STEPS, CARTESIAN_TWISTS):
             raise MismatchError(f'Actions of kind {space.kind!r} cannot drive {self.name}.')
         if not np.isfinite(action).all():
             return dict.fromkeys(self.limits, float('nan'))  # For the guard to refuse.
@@ -111,8 +113,18 @@ class Arm:
         joints = joints if last is None or command[steps].any() else last
         where = [STATE.index(channel) for channel in space.channels]
         aim = np.zeros(len(STATE))  # A turn that the actions leave out is none.
-        aim[where] = command + steps * self._state(self.vector(joints))[where]
+        now = self._state(self.vector(joints))
+        aim[where] = command + steps * now[where]
+        if space.kind == CARTESIAN_TWISTS:
+            aim[3:6] = rotation_vector(rotation(command[3:6]) @ rotation(now[3:6]))
         return self.reach(aim[:3], aim[6], joints, aim[3:6])
+
+    def twist(self, space: ActionSpace, joints: Joints, targets: Joints) -> Floats:
+        """The reverse of `targets`, for twists. A far target gives numbers beyond 1."""
+        now, aim = (self._state(self.vector(each)) for each in (joints, targets))
+        turn = rotation_vector(rotation(aim[3:6]) @ rotation(now[3:6]).T)
+        command = np.array([*(aim - now)[:3], *turn, aim[6]])
+        return np.asarray((command - space.offset) / space.scale, np.float32)
 
     def reach(
         self, position: Array, opening: float, near: Joints, turn: Array | None = None

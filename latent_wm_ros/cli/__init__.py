@@ -25,7 +25,7 @@ from .inspect import Inspect
 from .plan import Plan
 from .record import Record
 from .run import Run
-from .train import TrainVqwm
+from .train import TrainPtflow, TrainVqwm
 
 COMMANDS = {
     'demo': Demo,
@@ -33,7 +33,7 @@ COMMANDS = {
     'import': Import,
     'record': Record,
     'inspect': Inspect,
-    'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm}),
+    'train': ('Learn a model from a dataset.', {'vqwm': TrainVqwm, 'ptflow': TrainPtflow}),
     'check': Check,
     'eval': Eval,
     'plan': Plan,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from .options import CountOrDefault, Json, Seed, Sim, Variation
+from .options import CountOrDefault, Engine, Json, Seed, Variation
 from .output import report
 
 
@@ -14,8 +14,9 @@ class Collect:
     out: Path
     """The dataset's folder."""
     task: str = 'hanoi'
-    """The simulated task."""
-    sim: Sim = 'mujoco'
+    """The simulated task: hanoi, hanoi-move or libero-10."""
+    sim: Engine | None = None
+    """The simulator. By default mujoco, or for LIBERO mujoco-light, with coarser meshes."""
     variation: Variation = False
     bags: bool = False
     """Write MCAP bags, as of a leader arm: 640x480 at 30 Hz, joint targets, and pauses."""

@@ -22,11 +22,12 @@ class Eval:
 
     model: Positional[ModelName]
     task: str = 'hanoi'
-    """The simulated task."""
+    """The simulated task: hanoi, hanoi-move or libero-10."""
     sim: Sim = 'mujoco'
     variation: Variation = False
-    protocol: str = 'random'
-    """How episodes are drawn. `hanoi` has random, tower and disturbed."""
+    protocol: str | None = None
+    """How episodes are drawn; by default, the first. `hanoi` has random, tower and disturbed, and
+    `libero-10` has official, paraphrased and fresh."""
     episodes: Count = 200
     """How many to run."""
     seed: Seed = 0
@@ -42,35 +43,33 @@ class Eval:
 
     def run(self) -> int:
         from latent_wm_ros.runtime.evaluate import evaluate
-        from latent_wm_ros.runtime.scores import score
+        from latent_wm_ros.runtime.scores import by_problem, score
         from latent_wm_ros.runtime.tasks import task
 
         seeds = range(self.seed, self.seed + self.episodes)
         trials = routes.trials(self.via, self.real_time)
-        scores = score(
-            evaluate(
-                self.model,
-                task(self.task, self.sim, self.variation),
-                self.protocol,
-                seeds,
-                trials,
-                self.device,
-                self.workers,
-            )
-        )
-        names = ('model', 'task', 'sim', 'variation', 'protocol', 'seed', 'via', 'real_time')
-        asked = {name: getattr(self, name) for name in names}
+        chosen = task(self.task, self.sim, self.variation)
+        protocol = self.protocol or chosen.protocols[0]
+        outcomes = evaluate(self.model, chosen, protocol, seeds, trials, self.device, self.workers)
+        scores, each = score(outcomes), by_problem(outcomes, chosen.problems)
+        names = ('model', 'task', 'sim', 'variation', 'seed', 'via', 'real_time')
+        asked = {name: getattr(self, name) for name in names} | {'protocol': protocol}
         asked |= {'via': 'ros'} if self.real_time else {}
-        report('\n'.join(self._lines(scores)), asked | asdict(scores), self.json)
+        asked |= (
+            {'problems': {number: asdict(its) for number, its in each.items()}} if each else {}
+        )
+        report('\n'.join(self._lines(protocol, scores, each)), asked | asdict(scores), self.json)
         return 0
 
-    def _lines(self, scores: 'Scores') -> Iterator[str]:
+    def _lines(self, protocol: str, scores: 'Scores', each: 'dict[int, Scores]') -> Iterator[str]:
         low, high = scores.interval
         yield (
-            f'{self.protocol}: {scores.successes} of {scores.episodes} episodes succeeded, '
+            f'{protocol}: {scores.successes} of {scores.episodes} episodes succeeded, '
             f'{scores.success_rate:.1%} (95% interval {low:.1%} to {high:.1%}).'
         )
-        if scores.successes:
+        for number, its in each.items():
+            yield f'  task {number}: {its.successes} of {its.episodes}'
+        if scores.median_moves:
             yield (
                 f'Median moves of a success: {scores.median_moves:g}; '
                 f'beyond the fewest: {scores.median_excess_moves:g}.'

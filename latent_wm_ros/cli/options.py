@@ -30,7 +30,8 @@ ModelName = Annotated[
 Device = Annotated[
     str, arg(metavar='DEVICE', help='cpu, cuda, cuda:N, or auto for CUDA where there is one.')
 ]
-Sim = Annotated[Literal['mujoco', 'gazebo'], arg(help='The simulator.')]
+Engine = Literal['mujoco', 'mujoco-light', 'gazebo']
+Sim = Annotated[Engine, arg(help='The simulator. mujoco-light draws LIBERO with coarser meshes.')]
 Variation = Annotated[
     bool, arg(help='Give each episode its own brightness, tint, light, camera shift and noise.')
 ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .options import Device, Json, Seed
+from .options import CountOrDefault, Device, Json, Seed
 from .output import report
 
 _NO_ARM = 'It cannot drive an arm, since the dataset names no profile. Train with --arm for that.'
@@ -42,13 +42,56 @@ class TrainVqwm:
             self.data, self.out, *settings, arm=self.arm, rate=self.rate, crops=self.crop
         )
         fields = {name: value for name, value in vars(made).items() if name != 'judgement'}
-        lines = [f'The model is in {self.out}.']
-        lines += [f'  {name}: {_brief(value)}' for name, value in fields.items()]
-        lines += [_NO_ARM] * (made.actions == 'joint_steps')
-        lines += ['', str(made.judgement), _PAGE]
+        lines = [*_summary(self.out, fields), '', str(made.judgement), _PAGE]
         fields |= {'model': self.out, 'check': made.judgement.to_json()}
         report('\n'.join(lines), fields, self.json)
         return 0
+
+
+@dataclass(frozen=True)
+class TrainPtflow:
+    """Learn a video model and a guided policy from demonstrations. It resumes after a kill."""
+
+    data: Path
+    """The dataset's folder. Each episode shows one task, and ends at its goal."""
+    out: Path
+    """A new or empty folder for the model."""
+    seed: Seed = 0
+    """Seeds the weights and the order of the data."""
+    guide: Literal['sequential', 'single', 'velocity', 'none', 'blind'] = 'sequential'
+    """What the policy gets from the ODE. `none` and `blind`, which has no cameras, are baselines."""
+    demonstrations: CountOrDefault = None
+    """Learn from only the first so many episodes of each instruction."""
+    encoder: str | None = None
+    """By default the preset's. `dinov2[@SIZE][/BLOCKS]`, `timm:NAME[@SIZE]` or `pixels:NxN`."""
+    rate: float | None = None
+    """The control rate in hertz, for recorded joint targets. By default, about 5."""
+    arm: str | None = None
+    """The profile of the arm that they are for. By default, the one that the dataset names."""
+    preset: Literal['default', 'tiny', 'paper'] = 'default'
+    """`tiny` checks a set-up in seconds. `paper` is the paper's size, for a GPU."""
+    device: Device = 'auto'
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.runtime.train_ptflow import train_ptflow
+
+        made = train_ptflow(
+            *(self.data, self.out, self.seed, self.encoder, self.preset, self.device),
+            guide=self.guide,
+            most=self.demonstrations,
+            arm=self.arm,
+            rate=self.rate,
+        )
+        report(
+            '\n'.join(_summary(self.out, vars(made))), vars(made) | {'model': self.out}, self.json
+        )
+        return 0
+
+
+def _summary(out: Path, fields: dict[str, object]) -> list[str]:
+    lines = [f'  {name}: {_brief(value)}' for name, value in fields.items()]
+    return [f'The model is in {out}.', *lines, *[_NO_ARM] * (fields['actions'] == 'joint_steps')]
 
 
 def _brief(value: object) -> str:

@@ -24,7 +24,16 @@ from .errors import (
     UnfamiliarGoalError,
     UnreachableGoalError,
 )
-from .protocols import Controller, Encoder, Imaginer, Planner, Predictor, Robot, Simulation
+from .protocols import (
+    Benchmark,
+    Controller,
+    Encoder,
+    Imaginer,
+    Planner,
+    Predictor,
+    Robot,
+    Simulation,
+)
 from .types import (
     Floats,
     Goal,
@@ -41,6 +50,7 @@ from .types import (
 
 __all__ = [
     'ActionSpace',
+    'Benchmark',
     'Camera',
     'Channel',
     'CommandRefusedError',

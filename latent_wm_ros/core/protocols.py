@@ -1,7 +1,7 @@
 """The seams. Nodes and the in-process agent know the parts of a model by these alone."""
 
 from collections.abc import Mapping
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -85,8 +85,11 @@ class Controller(Protocol):
 class Imaginer(Protocol):
     """Makes video of what may come."""
 
-    def imagine(self, start: Image, towards: Goal | Floats, frames: int) -> Image:
-        """Frames [frames, H, W, 3] from a start picture, towards a goal or under actions."""
+    def imagine(self, start: Image, towards: Goal | Floats, seconds: Floats) -> Image:
+        """Frames [n, H, W, 3] at times [n] after a start, towards a goal or under actions."""
+
+    def duration(self, start: Image, goal: Goal) -> float:
+        """The seconds that it expects the way to a goal to take."""
 
 
 class Robot(Protocol):
@@ -133,3 +136,11 @@ class Simulation(Robot, Protocol):
 
     def film(self) -> Image:
         """A large, well-lit picture for people to watch. Models never see it."""
+
+
+@runtime_checkable
+class Benchmark(Simulation, Protocol):
+    """Somebody else's simulation, which is evaluated on its own actions and with no guard."""
+
+    def step(self, action: Floats) -> None:
+        """Run one control period."""

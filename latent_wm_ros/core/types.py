@@ -98,9 +98,11 @@ class Verdict:
         broken: A rule of the task has been broken at some point.
         moves: The moves that the arm has made, in the task's own unit.
         fewest_moves: The moves that the shortest solution from the start takes.
+        conclusive: A benchmark has counted the episode a success, whatever the agent says.
     """
 
     solved: bool
     broken: bool
     moves: int
     fewest_moves: int
+    conclusive: bool = False

@@ -2,8 +2,10 @@
 
 pixels[:WxH]       the picture itself, shrunk to 32x24 by default; needs no download
 dinov2[@SIZE]      DINOv2-small, at 112 pixels by default
-vjepa2[@SIZE]      V-JEPA 2 ViT-L, at 128 pixels by default; needs the `vjepa2` extra
+vjepa2[@SIZE]      V-JEPA 2 ViT-L, at 128 pixels by default
 timm:NAME[@SIZE]   any pretrained timm model, at its own size by default
+
+After a timm transformer, DINOv2 too, `/N` keeps only its first N blocks.
 """
 
 import re
@@ -18,7 +20,9 @@ from latent_wm_ros.core import Floats, Image, ModelError
 _DINOV2 = 'vit_small_patch14_dinov2.lvd142m'
 _SIZES = {'dinov2': 112, 'vjepa2': 128}
 _PIXELS = re.compile(r'pixels(:(?P<width>[1-9]\d{0,2})x(?P<height>[1-9]\d{0,2}))?')
-_NETWORK = re.compile(r'(timm:(?P<timm>[\w.-]+)|(?P<named>\w+))(@(?P<size>[1-9]\d{0,3}))?')
+_NETWORK = re.compile(
+    r'(timm:(?P<timm>[\w.-]+)|(?P<named>\w+))(@(?P<size>[1-9]\d{0,3}))?(/(?P<blocks>[1-9]\d?))?'
+)
 
 
 class Backbone(Protocol):
@@ -59,7 +63,8 @@ def load_backbone(name: str, device: str = 'cpu') -> Backbone:
     if pixels := _PIXELS.fullmatch(name):
         return Pixels(int(pixels['width']), int(pixels['height'])) if pixels[1] else Pixels()
     network = _NETWORK.fullmatch(name)
-    if not network or not (network['timm'] or network['named'] in _SIZES):
+    known = network and (network['timm'] or network['named'] in _SIZES)
+    if not network or not known or (network['blocks'] and network['named'] == 'vjepa2'):
         raise ModelError(
             f'There is no encoder {name!r}. '
             f'Choose pixels[:WxH], dinov2[@SIZE], vjepa2[@SIZE] or timm:NAME[@SIZE].'
@@ -70,4 +75,5 @@ def load_backbone(name: str, device: str = 'cpu') -> Backbone:
     size = int(network['size'] or _SIZES.get(network['named'], 0))
     if network['named'] == 'vjepa2':
         return VJepa2(size, str(device))
-    return TimmBackbone(network['timm'] or _DINOV2, size or None, str(device))
+    blocks = int(network['blocks'] or 0)
+    return TimmBackbone(network['timm'] or _DINOV2, size or None, str(device), blocks)

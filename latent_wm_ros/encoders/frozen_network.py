@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from latent_wm_ros.core import Floats, Image
+from latent_wm_ros.nn.devices import has_bfloat16
 
 _CPU_BATCH = 16  # More spills out of the processor's cache, and is slower.
 
@@ -53,11 +54,3 @@ class FrozenNetwork(ABC):
     @abstractmethod
     def _tokens(self, inputs: Tensor) -> Tensor:
         """Tokens [B, tokens, dim] of normalised pictures [B, 3, size, size]."""
-
-
-def has_bfloat16(device: torch.device) -> bool:
-    """Whether the hardware itself multiplies bfloat16. Emulated, it is slower than float32."""
-    if device.type == 'cuda':
-        return torch.cuda.get_device_capability(device) >= (8, 0)
-    # torch has no public test that all of its supported versions share.
-    return device.type == 'cpu' and getattr(torch.cpu, '_is_avx512_bf16_supported', bool)()

@@ -74,6 +74,10 @@ class Sight:
         views = [self.backbone.features(pictures) @ self.squeeze for pictures in steady]
         return np.hstack([view.reshape(len(view), -1) for view in views])
 
+    def rows(self, pictures: Mapping[str, Image]) -> Floats:
+        """Both steps."""
+        return self.features(self.steady(pictures))
+
     def to_part(self) -> Part:
         """The settings and the tensors that an encoder's part takes in."""
         views = viewpoints_part(self.viewpoints)

@@ -4,6 +4,7 @@ from typing import Any
 
 import timm
 from timm.layers.patch_embed import PatchEmbed
+from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor
 
 from latent_wm_ros.core import ModelError
@@ -14,13 +15,17 @@ from .frozen_network import FrozenNetwork
 class TimmBackbone(FrozenNetwork):
     """A transformer's patch tokens, or the cells of a convolutional network's last map."""
 
-    def __init__(self, model: str, size: int | None, device: str) -> None:
+    def __init__(self, model: str, size: int | None, device: str, blocks: int = 0) -> None:
         config = _pretrained_config(model)
         model = f'{model.partition(".")[0]}.{config.tag}' if config.tag else model
         size = size or config.input_size[-1]
         self.name = f'timm:{model}@{size}'
         network = _create(model, {'img_size': size} if config.fixed_input_size else {})
         _require_whole_patches(network, model, size)
+        if blocks:
+            if not isinstance(network, VisionTransformer) or blocks > len(network.blocks):
+                raise ModelError(f'{model} has no first {blocks} blocks to keep. Leave that out.')
+            network.blocks, self.name = network.blocks[:blocks], f'{self.name}/{blocks}'
         super().__init__(network, size, config.mean, config.std, device)
 
     def _tokens(self, inputs: Tensor) -> Tensor:

@@ -35,13 +35,8 @@ class VJepa2(FrozenNetwork):
 
 
 def _encoder(size: int) -> Any:
-    try:
-        from transformers import VJEPA2Model
-    except ImportError as error:
-        raise ModelError(
-            "The vjepa2 encoder needs transformers. Run `pip install '.[vjepa2]'` in a checkout "
-            'of latent_wm_ros.'
-        ) from error
+    from transformers import VJEPA2Model  # Slow to import.
+
     try:
         # Tokens get their rows and columns from `crop_size`, whatever size the picture has.
         return VJEPA2Model.from_pretrained(

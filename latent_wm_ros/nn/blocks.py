@@ -15,6 +15,7 @@ class Network(nn.Module):
     """A module that is stored as its constructor's arguments and its weights."""
 
     kind: str
+    stored_as = torch.float32
 
     def __init__(self, **config: Any) -> None:
         super().__init__()
@@ -27,7 +28,10 @@ class Network(nn.Module):
 
     def to_part(self) -> Part:
         """What a model file holds."""
-        weights = {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+        weights = {
+            name: x.to('cpu', self.stored_as if x.is_floating_point() else None).numpy()
+            for name, x in self.state_dict().items()
+        }
         return Part(self.kind, self.config, weights)
 
     @classmethod
@@ -56,6 +60,22 @@ class Standardize(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         return (x - self.mean) / self.scale
+
+
+class FeedForward(nn.Module):
+    """A transformer block's second half, with its norm and its residual."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, 2 * width),
+            nn.GELU(),
+            nn.Linear(2 * width, width),
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.as_tensor(x + self.layers(x))
 
 
 def mlp(inputs: int, width: int, depth: int, outputs: int) -> nn.Sequential:

@@ -101,8 +101,8 @@ class RosTrials:
         self._examiner.begin(None)
         self._client.wait_for_graph(_PATIENCE, rig.stamp)
         with ExitStack() as stack:
-            picture, rate = next(iter(goal.images.values())), simulation.embodiment.rate
-            film = stack.enter_context(recording(video, picture, rate)) if video else None
+            rate = simulation.embodiment.rate
+            film = stack.enter_context(recording(video, goal, rate)) if video else None
             self._examiner.begin(film)
             status, error = self._pursue(goal, watch)
         return Outcome(seed, status, simulation.judge(), self._examiner.frames, error)

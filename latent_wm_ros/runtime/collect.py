@@ -28,7 +28,7 @@ def collect(
             f'{folder} already holds episodes up to number {max(dataset.numbers)}, more than the '
             f'{episodes} asked for. Ask for more, or choose another folder.'
         )
-    missing = sorted(set(range(episodes)) - set(dataset.numbers))
+    missing = task.in_order(set(range(episodes)) - set(dataset.numbers))
     with progress('Collecting play', episodes, done=len(dataset)) as advance:
         run_jobs(partial(_player, task, dataset, seed), missing, lambda _: advance(), workers)
     return Dataset.open(folder)
@@ -58,4 +58,10 @@ def _begin_or_resume(folder: Path, task: Task, embodiment: Embodiment, seed: int
 @contextmanager
 def _player(task: Task, dataset: Dataset, seed: int) -> Iterator[Callable[[int], None]]:
     with closing(task.simulation()) as simulation:
-        yield lambda i: dataset.add(task.play(simulation, seed=episode_seed(seed, i)), number=i)
+
+        def play(number: int) -> None:
+            drawn = episode_seed(seed, number)
+            drawn += number % task.problems - drawn % task.problems  # The scenes take turns.
+            dataset.add(task.play(simulation, seed=drawn), number=number)
+
+        yield play

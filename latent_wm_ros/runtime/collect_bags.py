@@ -29,6 +29,8 @@ def collect_bags(
     task: Task, folder: Path, count: int, seed: int, workers: int | None = None
 ) -> list[Path]:
     """Write the MCAP bags that a folder lacks. Each depends on the seed and its number alone."""
+    if task.teleoperate is None:
+        raise DatasetError(f'{task.name} cannot be recorded as bags. Leave out --bags.')
     stem = f'{task.name}_{task.sim}{"_varied" * task.variation}_seed{seed}'
     bags = [folder / f'{stem}_{number:04}' for number in range(count)]
     if others := set(folder.glob('[!.]*')) - set(bags):
@@ -51,6 +53,7 @@ def _operator(task: Task, seed: int) -> Iterator[Callable[[tuple[int, Path]], No
         number, bag = job
         # A new simulation, since its clock would carry one bag's length over to the next.
         with closing(task.simulation(like=like)) as simulation, atomic_folder(bag) as draft:
+            assert task.teleoperate is not None
             commands = task.teleoperate(simulation, episode_seed(seed, number))
             _write(draft / bag.name, simulation, commands, (number + 1) * _HOUR)
             for file in list((draft / bag.name).iterdir()):

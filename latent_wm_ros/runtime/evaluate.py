@@ -5,13 +5,23 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
-from latent_wm_ros.core import CommandRefusedError, GoalError, LatentWMError, Status, Verdict
+from latent_wm_ros.arm import Arm
+from latent_wm_ros.core import (
+    Benchmark,
+    CommandRefusedError,
+    Goal,
+    GoalError,
+    LatentWMError,
+    Status,
+    Verdict,
+)
 from latent_wm_ros.core.progress import progress
 from latent_wm_ros.nn.model_files import model_fingerprint, read_model
 from latent_wm_ros.nn.model_names import locate_model
 
+from .examples import examples_of
 from .journal import Journal
 from .tasks import Task
 from .video import recording
@@ -43,8 +53,12 @@ class Outcome:
 
     @property
     def success(self) -> bool:
-        """The agent reported the goal reached, rightly, and broke no rule on the way."""
-        return self.status is Status.REACHED and self.verdict.solved and not self.verdict.broken
+        """The agent reported the goal reached, rightly, and broke no rule on the way.
+
+        A benchmark's own verdict is enough.
+        """
+        reached = self.status is Status.REACHED and self.verdict.solved
+        return self.verdict.conclusive or (reached and not self.verdict.broken)
 
     @property
     def false_reached(self) -> bool:
@@ -60,7 +74,7 @@ class Outcome:
             f'The budget of {self.frames} frames ran out.': self.status is Status.RUNNING,
             self.error or 'The agent gave up.': self.status is Status.FAILED,
         }
-        return ' '.join(fault for fault, found in faults.items() if found)
+        return '' if self.success else ' '.join(fault for fault, found in faults.items() if found)
 
 
 class Trials(Protocol):
@@ -86,13 +100,14 @@ class DirectTrials:
         from .agent import Agent  # Those who only start workers need not wait for torch.
 
         # The model comes first: a CUDA build of torch crashes if it loads triton after Mesa.
-        self._agent = Agent.load(self._model, self._device)
-        from latent_wm_ros.sim import SimulationEnv
-
+        self._agent, self._examples = (
+            Agent.load(self._model, self._device),
+            examples_of(self._model),
+        )
         embodiment = self._agent.model.embodiment
         self._simulation = self._task.simulation(like=embodiment)
         embodiment.require(self._simulation.embodiment, 'the model', f'the task {self._task.name}')
-        self._env = SimulationEnv(self._simulation)
+        self._arm = Arm.load(embodiment.arm)
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -102,13 +117,12 @@ class DirectTrials:
         self, seed: int, protocol: str, watch: Watch | None = None, video: Path | None = None
     ) -> Outcome:
         """Play one episode until the agent stops or the budget ends, and film it if asked."""
-        observation, info = self._env.reset(seed=seed, options={'protocol': protocol})
-        goal, frames = info['goal_image'], 0
+        goal, frames = self._examples.illustrated(self._simulation.reset(seed, protocol)), 0
         with ExitStack() as stack:
             rate = self._simulation.embodiment.rate
             film = stack.enter_context(recording(video, goal, rate)) if video else None
             try:
-                for frames in self._steps(observation, goal):
+                for frames in self._steps(goal):
                     if film:
                         film(self._simulation.film())
                     if watch and frames and self._agent.guidance:
@@ -118,17 +132,25 @@ class DirectTrials:
                 status, error = Status.FAILED, str(refusal)
         return Outcome(seed, status, self._simulation.judge(), frames, error)
 
-    def _steps(self, observation: Any, goal: Any) -> Iterator[int]:
+    def _steps(self, goal: Goal) -> Iterator[int]:
         """Act, yielding the count of control periods at the start and after each."""
-        frames = 0
+        from latent_wm_ros.sim.stepper import Stepper, observe
+
+        simulation, frames = self._simulation, 0
+        is_benchmark = isinstance(simulation, Benchmark)
+        step = (
+            cast(Benchmark, simulation).step
+            if is_benchmark
+            else Stepper(simulation, self._arm).act
+        )
         yield frames
         self._agent.reset()
         self._agent.set_goal(goal)
-        while True:
-            action = self._agent.act(observation)
-            if self._agent.status is not Status.RUNNING or frames >= self._simulation.budget:
+        while not simulation.judge().conclusive:
+            action = self._agent.act(observe(simulation, self._arm))
+            if self._agent.status is not Status.RUNNING or frames >= simulation.budget:
                 return
-            observation, *_ = self._env.step(action)
+            step(action)
             frames += 1
             yield frames
 
@@ -165,7 +187,7 @@ def evaluate(
             advance()
 
         worker = partial(_examiner, trials, model, task, device, protocol)
-        missing = [seed for seed in seeds if seed not in outcomes]
+        missing = task.in_order(seed for seed in seeds if seed not in outcomes)
         run_jobs(worker, missing, record, workers or min(core_count(), _MOST_WORKERS))
     journal.discard()
     return [outcomes[seed] for seed in seeds]

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from latent_wm_ros.core import DatasetError, Episode
 from latent_wm_ros.core.atomic import sync
 from latent_wm_ros.core.progress import progress
+from latent_wm_ros.encoders.patches import Patches
 from latent_wm_ros.encoders.sight import Sight
 
 from . import feature_cache
@@ -22,12 +23,13 @@ from .takes import Takes
 from .workers import core_count
 
 Rows = NDArray[np.float16]
+Eyes = Sight | Patches
 
 _BATCH = 40
 _MOST_THREADS = 8
 
 
-def take_features(takes: Takes, sight: Sight) -> Rows:
+def take_features(takes: Takes, sight: Eyes) -> Rows:
     """A read-only memory map [N, F] of every frame in order, with the cameras side by side."""
     episodes = list(takes.episodes.values())
     starts = np.cumsum([0, *map(len, episodes)])
@@ -44,7 +46,7 @@ def take_features(takes: Takes, sight: Sight) -> Rows:
         return np.memmap(path, np.float16, 'r', shape=shape)
 
 
-def _file_name(takes: Takes, sight: Sight) -> str:
+def _file_name(takes: Takes, sight: Eyes) -> str:
     key = hashlib.sha256(f'{sight.identity} {takes.fingerprint}'.encode()).hexdigest()
     return re.sub(r'\W', '_', sight.backbone.name) + f'-{key[:24]}.float16'
 
@@ -65,7 +67,7 @@ def _make_room(needed: int) -> None:
 
 
 def _fill(
-    draft: Path, takes: list[Episode], sight: Sight, starts: NDArray[np.int64], row_bytes: int
+    draft: Path, takes: list[Episode], sight: Eyes, starts: NDArray[np.int64], row_bytes: int
 ) -> None:
     """Append what a draft lacks. Its length is the only record of how far it has come."""
     first = int(np.searchsorted(starts, _size(draft) // row_bytes, side='right')) - 1
@@ -78,7 +80,7 @@ def _fill(
     sync(draft)
 
 
-def _batches(takes: list[Episode], sight: Sight) -> Iterator[Rows]:
+def _batches(takes: list[Episode], sight: Eyes) -> Iterator[Rows]:
     """Rows in order, with only a few batches in memory at a time."""
     threads = min(core_count(), _MOST_THREADS)
     ahead: deque[Future[Rows]] = deque()
@@ -92,6 +94,6 @@ def _batches(takes: list[Episode], sight: Sight) -> Iterator[Rows]:
         yield from (batch.result() for batch in ahead)
 
 
-def _encode(sight: Sight, take: Episode, frames: slice) -> Rows:
-    steady = sight.steady({name: camera[frames] for name, camera in take.images.items()})
-    return sight.features(steady).astype(np.float16)
+def _encode(sight: Eyes, take: Episode, frames: slice) -> Rows:
+    pictures = {name: camera[frames] for name, camera in take.images.items()}
+    return sight.rows(pictures).astype(np.float16)

@@ -1,5 +1,6 @@
 """A stored model, assembled from its parts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from latent_wm_ros.core import (
     Encoder,
     Goal,
     Image,
+    Imaginer,
     Latent,
     ModelError,
     Plan,
@@ -19,7 +21,14 @@ from latent_wm_ros.core import (
     Predictor,
     UnfamiliarGoalError,
 )
+from latent_wm_ros.encoders.patch_encoder import PatchEncoder
 from latent_wm_ros.encoders.projection import ProjectionEncoder
+from latent_wm_ros.methods.ptflow.controller import ChunkController
+from latent_wm_ros.methods.ptflow.flow import Flow
+from latent_wm_ros.methods.ptflow.imaginer import FlowImaginer
+from latent_wm_ros.methods.ptflow.painter import Painter
+from latent_wm_ros.methods.ptflow.planner import FlowPlanner
+from latent_wm_ros.methods.ptflow.policy import Policy
 from latent_wm_ros.methods.vqwm.album import Album
 from latent_wm_ros.methods.vqwm.atlas import Atlas
 from latent_wm_ros.methods.vqwm.controller import GoalController
@@ -30,33 +39,47 @@ from latent_wm_ros.methods.vqwm.router import Router
 from latent_wm_ros.nn.devices import choose_device
 from latent_wm_ros.nn.model_files import Part, read_model
 
-_CLASSES: tuple[Any, ...] = (ProjectionEncoder, GoalController, LatentPredictor, Atlas, Album)
+from .examples import Examples
+
+_CLASSES: tuple[Any, ...] = (
+    *(ProjectionEncoder, GoalController, LatentPredictor, Atlas, Album),
+    *(PatchEncoder, Flow, Painter, Policy, Examples),
+)
 _KINDS = {cls.kind: cls for cls in _CLASSES}
-_ROLES = ('encoder', 'controller', 'predictor', 'atlas', 'album')
+_PATIENCE = 3  # Times the longest demonstration.
+
+Parts = Callable[[str], Any]
+"""Builds a stored model's part, by its role."""
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """The objects behind the nodes, and the robot that they were trained for."""
+    """The objects behind the nodes, and the robot that they were trained for.
+
+    A model that knows nothing of what actions do has no predictor.
+    """
 
     embodiment: Embodiment
     encoder: Encoder
-    predictor: Predictor
+    predictor: Predictor | None
     planner: Planner
     controller: Controller
+    imaginer: Imaginer | None = None
 
     @classmethod
     def load(cls, name: str | Path, device: str = 'auto') -> 'Model':
         """Load a folder, a Hugging Face repository or a built-in model."""
         stored, where = read_model(name), choose_device(device)
-        if missing := [role for role in _ROLES if role not in stored.parts]:
-            raise ModelError(f'The model {name} has no {missing[0]}. Train it with `train vqwm`.')
-        encoder, controller, predictor, atlas, album = (
-            build_part(stored.parts[role], where) for role in _ROLES
-        )
-        passage = FirstPassage(controller, predictor, atlas.tolerance, atlas.horizon)
-        planner = GraphPlanner(Router(atlas, passage, where), album)
-        return cls(stored.embodiment, encoder, predictor, planner, controller)
+        method = 'ptflow' if 'flow' in stored.parts else 'vqwm'
+
+        def part(role: str) -> Any:
+            if role not in stored.parts:
+                raise ModelError(
+                    f'The model {name} has no {role}. Train it with `train {method}`.'
+                )
+            return build_part(stored.parts[role], where)
+
+        return (_ptflow if method == 'ptflow' else _vqwm)(stored.embodiment, part)
 
     def as_goal(self, goal: Goal | Image) -> Goal:
         """A bare picture is taken to be from the first camera."""
@@ -71,6 +94,23 @@ class Model:
             return self.encoder.encode_goal(self.as_goal(picture))
         except UnfamiliarGoalError as error:
             raise UnfamiliarGoalError(f'The {role} is refused. {error}') from None
+
+
+def _vqwm(body: Embodiment, part: Parts) -> Model:
+    roles = ('encoder', 'controller', 'predictor', 'atlas', 'album')
+    encoder, controller, predictor, atlas, album = map(part, roles)
+    passage = FirstPassage(controller, predictor, atlas.tolerance, atlas.horizon)
+    planner = GraphPlanner(Router(atlas, passage, controller.device), album)
+    return Model(body, encoder, predictor, planner, controller)
+
+
+def _ptflow(body: Embodiment, part: Parts) -> Model:
+    roles = ('encoder', 'flow', 'painter', 'policy', 'examples')
+    encoder, flow, painter, policy, examples = map(part, roles)
+    patience = _PATIENCE * examples.longest
+    planner = FlowPlanner(flow, painter, policy.guide, encoder.layout, body.rate, patience)
+    controller = ChunkController(policy, encoder.layout, encoder.stride, body.rate)
+    return Model(body, encoder, None, planner, controller, FlowImaginer(encoder, flow, painter))
 
 
 def build_part(part: Part, device: torch.device) -> Any:

@@ -59,6 +59,12 @@ def score(outcomes: Sequence[Outcome]) -> Scores:
     )
 
 
+def by_problem(outcomes: Sequence[Outcome], problems: int) -> dict[int, Scores]:
+    """The scores of each of a task's scenes, if it has several."""
+    met = sorted({outcome.seed % problems for outcome in outcomes}) if problems > 1 else []
+    return {n: score([each for each in outcomes if each.seed % problems == n]) for n in met}
+
+
 def wilson_interval(successes: int, trials: int, confidence: float = 0.95) -> tuple[float, float]:
     """The rates that a score test does not reject."""
     z = NormalDist().inv_cdf((1 + confidence) / 2)

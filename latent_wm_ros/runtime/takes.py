@@ -31,10 +31,17 @@ class Takes:
     episodes: Mapping[int, Episode]
 
     @classmethod
-    def of(cls, dataset: Dataset, arm: str | None = None, rate: float | None = None) -> 'Takes':
+    def of(
+        cls,
+        dataset: Dataset,
+        arm: str | None = None,
+        rate: float | None = None,
+        whole: bool = False,
+    ) -> 'Takes':
         """Choose a model's embodiment for a dataset.
 
         Joint targets become steps of the tip, if the arm has a profile, and else of the joints.
+        Long episodes are cut into several takes, unless they are wanted `whole`.
         """
         body = dataset.embodiment
         if body.actions is None:
@@ -49,7 +56,7 @@ class Takes:
                 f'The actions of {dataset.folder} are not joint targets, so they cannot be taken '
                 f'to another rate or arm. Leave out --rate and --arm.'
             )
-        takes = dict(_cut(dataset, body, arm))
+        takes = dict(_cut(dataset, body, arm, whole))
         if not takes:
             raise DatasetError('The arm never moves in this dataset. Check its joint readings.')
         return cls._normalised(
@@ -131,7 +138,9 @@ def _control_rate(recorded: float, asked: float | None) -> float:
     return asked
 
 
-def _cut(dataset: Dataset, body: Embodiment, arm: str | None) -> Iterator[tuple[int, Episode]]:
+def _cut(
+    dataset: Dataset, body: Embodiment, arm: str | None, whole: bool = False
+) -> Iterator[tuple[int, Episode]]:
     """Takes under their keys. Recorded targets become targets for the channels of the state."""
     episodes, source = list(dataset), dataset.embodiment
     if (frames := round(sum(map(len, episodes)) * body.rate / source.rate)) > MOST_FRAMES:
@@ -144,9 +153,9 @@ def _cut(dataset: Dataset, body: Embodiment, arm: str | None) -> Iterator[tuple[
     names = [camera.name for camera in body.cameras]
     for episode, digest in zip(episodes, dataset.digests, strict=True):
         assert episode.actions is not None
-        whole = [np.arange(len(episode))]
-        for run in resample(episode, recording.motion, body.rate) if recording else whole:
-            for times in split(run):
+        every = [np.arange(len(episode))] * (len(episode) > 1)
+        for run in resample(episode, recording.motion, body.rate) if recording else every:
+            for times in [run] if whole else split(run):
                 state, actions = (
                     recording.steps(episode, times)
                     if recording
@@ -156,7 +165,8 @@ def _cut(dataset: Dataset, body: Embodiment, arm: str | None) -> Iterator[tuple[
                 images = dict(zip(names, views, strict=True))
                 truth = {name: values[times] for name, values in episode.truth.items()}
                 key = int(hashlib.sha256(f'{digest} {times[0]}'.encode()).hexdigest()[:15], 16)
-                yield key, Episode(images, state, episode.stamps[times], actions, '', truth)
+                stamps = episode.stamps[times]
+                yield key, Episode(images, state, stamps, actions, episode.instruction, truth)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The simulated tasks, by name."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pkgutil import resolve_name
@@ -21,6 +21,8 @@ class Task:
         teleoperate: Drives one sitting, from the same, and yields each command once it has run.
         episodes: How many to collect.
         sittings: How many bags to collect.
+        problems: How many scenes it has. A seed's remainder picks one, and changing is slow.
+        play_sim: The engine that `collect` uses unless told otherwise.
         sim: The engine that it runs in.
         variation: Whether each episode has its own light, exposure, camera pose and noise.
     """
@@ -29,11 +31,17 @@ class Task:
     simulation: Callable[..., Simulation]
     protocols: tuple[str, ...]
     play: Callable[..., Episode]
-    teleoperate: Callable[..., Iterator[Joints]]
+    teleoperate: Callable[..., Iterator[Joints]] | None
     episodes: int
     sittings: int
+    problems: int = 1
+    play_sim: str = 'mujoco'
     sim: str = 'mujoco'
     variation: bool = False
+
+    def in_order(self, seeds: Iterable[int]) -> list[int]:
+        """Seeds, or episodes' numbers, with those of each scene together."""
+        return sorted(seeds, key=lambda seed: (seed % self.problems, seed))
 
 
 @dataclass(frozen=True)
@@ -56,13 +64,34 @@ _ALL = [
         episodes=1500,
         sittings=150,
     ),
+    Task(
+        name='hanoi-move',
+        simulation=_Late('hanoi:HanoiSimulation'),
+        protocols=('move',),
+        play=_Late('hanoi:play_one_move'),
+        teleoperate=None,
+        episodes=1500,
+        sittings=0,
+    ),
+    Task(
+        name='libero-10',
+        simulation=_Late('libero:LiberoSimulation'),
+        protocols=('official', 'paraphrased', 'fresh'),
+        play=_Late('libero:demonstrate'),
+        teleoperate=None,
+        episodes=500,
+        sittings=0,
+        problems=10,
+        play_sim='mujoco-light',
+    ),
 ]
 TASKS = {task.name: task for task in _ALL}
 
 
-def task(name: str, sim: str = 'mujoco', variation: bool = False) -> Task:
-    """Look a task up, to run in an engine."""
+def task(name: str, sim: str | None = 'mujoco', variation: bool = False) -> Task:
+    """Look a task up, to run in an engine. With none, it is the one for collecting."""
     if name not in TASKS:
         raise LatentWMError(f'There is no task {name!r}. Choose {", ".join(TASKS)}.')
+    sim = sim or TASKS[name].play_sim
     simulation = partial(TASKS[name].simulation, sim, variation)
     return replace(TASKS[name], simulation=simulation, sim=sim, variation=variation)

@@ -1,5 +1,6 @@
 """An episode as an mp4, with its goal in the corner."""
 
+import textwrap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ import av
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
-from latent_wm_ros.core import Image
+from latent_wm_ros.core import Goal, Image
 from latent_wm_ros.core.atomic import atomic_file
 
 from .captions import PAPER, captioned
@@ -20,7 +21,7 @@ _MARGIN = 12
 
 
 @contextmanager
-def recording(path: Path, goal: Image, rate: float) -> Iterator[Callable[[Image], None]]:
+def recording(path: Path, goal: Goal, rate: float) -> Iterator[Callable[[Image], None]]:
     """Yield a function that takes one frame per control period, at `rate` hertz.
 
     Frames are encoded as they come. The file appears when the block ends without an error.
@@ -35,7 +36,7 @@ def recording(path: Path, goal: Image, rate: float) -> Iterator[Callable[[Image]
 
 
 class _Film:
-    def __init__(self, container: av.container.OutputContainer, goal: Image, rate: float) -> None:
+    def __init__(self, container: av.container.OutputContainer, goal: Goal, rate: float) -> None:
         self._container, self._goal, self._rate = container, goal, rate
         self._frames_per_second = max(1, round(SPEED * rate))
         self._stream = container.add_stream('h264', self._frames_per_second, {'crf': '20'})
@@ -61,14 +62,18 @@ class _Film:
 
     def _annotated(self, frame: Image) -> PIL.Image.Image:
         picture = PIL.Image.fromarray(frame)
-        inset = captioned(self._goal, 'Goal picture', picture.width // 4)
-        picture.paste(inset, (_MARGIN, _MARGIN))
+        for goal in list(self._goal.images.values())[:1]:
+            picture.paste(captioned(goal, 'Goal picture', picture.width // 4), (_MARGIN, _MARGIN))
+        words = textwrap.wrap(self._goal.text, picture.width // 9, max_lines=3)
+        clock = f'{self._count / self._rate:.0f} s, at {SPEED}x speed'
         ImageDraw.Draw(picture).text(
             (_MARGIN, picture.height - _MARGIN),
-            f'{self._count / self._rate:.0f} s, at {SPEED}x speed',
+            '\n'.join([*words, clock]),
             PAPER,
             ImageFont.load_default(15),
-            anchor='ls',
+            anchor='ld',
+            stroke_width=1,
+            stroke_fill='black',
         )
         return picture
 

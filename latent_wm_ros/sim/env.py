@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium import spaces
 
 from latent_wm_ros.arm import Arm
-from latent_wm_ros.core import Floats, Goal, Image, Joints, Simulation
+from latent_wm_ros.core import Floats, Goal, Image, Simulation
 
-from .stepper import Stepper
+from .stepper import Stepper, observe
 
 Entries: TypeAlias = dict[str, Any]
 
@@ -29,9 +29,8 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         self.simulation = simulation
         self.render_mode = render_mode
         self._arm = Arm.load(embodiment.arm)
-        self._actions = embodiment.action_space()
         (self._camera,) = embodiment.cameras
-        self.action_space = spaces.Box(-1, 1, (len(self._actions.channels),))
+        self.action_space = spaces.Box(-1, 1, (len(embodiment.action_space().channels),))
         self.observation_space = spaces.Dict(
             image=spaces.Box(0, 255, (self._camera.height, self._camera.width, 3), np.uint8),
             state=spaces.Box(-np.pi, np.pi, (len(embodiment.state),)),
@@ -45,13 +44,11 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         seed = int(self.np_random.integers(2**63)) if seed is None else seed
         goal = self._begin(seed, **(options or {}))
         self._stepper, self._steps = Stepper(self.simulation, self._arm), 0
-        self._sent: Joints | None = None
         return self._observe(), {'goal_image': goal.images[self._camera.name], **self._info()}
 
     def step(self, action: Floats) -> tuple[Entries, float, bool, bool, Entries]:
         """Run one control period."""
-        targets = self._arm.targets(self._actions, action, self._joints, self._sent)
-        self._sent = self._stepper.step(targets)
+        self._stepper.act(action)
         self._steps += 1
         verdict = self.simulation.judge()
         done, cut = verdict.solved or verdict.broken, self._is_cut()
@@ -73,9 +70,8 @@ class SimulationEnv(gymnasium.Env[Entries, Floats]):
         return self._steps >= self.simulation.budget or self._stepper.faulted
 
     def _observe(self) -> Entries:
-        self._joints = self.simulation.read().joints
-        picture = self.simulation.pictures()[self._camera.name]
-        return {'image': picture, 'state': self._arm.state(self._joints)}
+        seen = observe(self.simulation, self._arm)
+        return {'image': seen.images[self._camera.name], 'state': seen.state}
 
     def _info(self) -> Entries:
         return {'verdict': self.simulation.judge()}

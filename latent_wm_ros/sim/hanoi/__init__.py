@@ -8,8 +8,8 @@ gazebo/          that, in Gazebo                teleoperation.py  that, as on a 
 """
 
 from .env import HanoiEnv
-from .play import play
+from .play import play, play_one_move
 from .simulation import HanoiSimulation
 from .teleoperation import teleoperate
 
-__all__ = ['HanoiEnv', 'HanoiSimulation', 'play', 'teleoperate']
+__all__ = ['HanoiEnv', 'HanoiSimulation', 'play', 'play_one_move', 'teleoperate']

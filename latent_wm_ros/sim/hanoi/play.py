@@ -23,7 +23,7 @@ _BITE = 0.003  # How far below a disk's centre the fingertips go.
 _OPEN, _SHUT = 1.0, -1.0
 
 
-def play(simulation: HanoiSimulation, seed: int) -> Episode:
+def play(simulation: HanoiSimulation, seed: int, moves: int = MOVES) -> Episode:
     """One episode from a random board. Whatever goes wrong in it is kept."""
     rng = np.random.default_rng(seed)
     set_board(simulation, rng)
@@ -31,7 +31,7 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
     stepper = Stepper(simulation, arm)
     readings, views, disks = [simulation.read()], [simulation.pictures()], [simulation.world.disks]
     actions = []
-    for action in islice(Player(simulation, rng).actions(MOVES), _MOST_FRAMES):
+    for action in islice(Player(simulation, rng).actions(moves), _MOST_FRAMES):
         stepper.step(arm.targets(space, action, readings[-1].joints))
         actions.append(action)
         readings.append(simulation.read())
@@ -46,6 +46,11 @@ def play(simulation: HanoiSimulation, seed: int) -> Episode:
         actions=np.stack(actions),
         truth={'pegs': np.array([pegs_of(centres) for centres in disks], dtype=np.int8)},
     )
+
+
+def play_one_move(simulation: HanoiSimulation, seed: int) -> Episode:
+    """A demonstration of a single move."""
+    return play(simulation, seed, moves=1)
 
 
 def set_board(simulation: HanoiSimulation, rng: np.random.Generator) -> None:

@@ -24,7 +24,7 @@ from .world import open_world
 
 STEP = 0.025
 
-_PROTOCOLS = ('random', 'tower', 'disturbed')
+_PROTOCOLS = ('random', 'tower', 'disturbed', 'move')
 _CAMERA = Camera('front', 96, 128)
 _RATE = 5.0
 _PERIOD = round(1e9 / _RATE)
@@ -40,6 +40,7 @@ class HanoiSimulation:
 
     `random` draws a start and a goal 1 to 15 moves apart. `tower` moves the whole stack to another
     peg. `disturbed` is `tower`, but once, at a random moment, a bystander makes a legal move.
+    `move` asks for one legal move, and pictures the hand as that move would leave it.
 
     Args:
         engine: The simulator.
@@ -82,7 +83,8 @@ class HanoiSimulation:
         first = drawn[0] if start is None else _checked(start)
         last = drawn[1] if goal is None else _checked(goal)
         self.vary(rng)
-        self._arrange(last, self._goal_pose(last, rng), rng)
+        pose = self._pose_after(first, last) if protocol == 'move' else self._goal_pose(last, rng)
+        self._arrange(last, pose, rng)
         pictures = self.pictures()
         self.stage(first, last, rng)
         if protocol == 'disturbed':
@@ -172,6 +174,11 @@ class HanoiSimulation:
             return self._pose([*layout.PEG_XY[peg], rng.uniform(lowest, layout.PEG_TOP)], 1)
         return self._pose(rng.uniform([0.2, -0.2, 0.1], [0.36, 0.2, 0.17]), rng.uniform(0, 1))
 
+    def _pose_after(self, start: rules.Board, goal: rules.Board) -> Joints:
+        """Open, above the peg of the smallest disk that has moved."""
+        peg = next((new for old, new in zip(start, goal, strict=True) if old != new), 0)
+        return self._pose([*layout.PEG_XY[peg], layout.CLEAR_HEIGHT], 1)
+
     def _pose(self, position: Sequence[float] | np.ndarray, open_share: float) -> Joints:
         near = dict(zip(self.arm.limits, _ELBOW_UP, strict=True))
         return self.arm.reach(np.array(position), open_share * self.arm.widest_opening, near)
@@ -187,6 +194,10 @@ def _draw_boards(protocol: str, rng: np.random.Generator) -> tuple[rules.Board, 
         raise LatentWMError(f'Hanoi has no protocol {protocol!r}. Choose {", ".join(_PROTOCOLS)}.')
     if protocol == 'random':
         return rules.random_pair(rng)
+    if protocol == 'move':
+        start = rules.BOARDS[rng.integers(len(rules.BOARDS))]
+        moves = rules.legal_moves(start)
+        return start, rules.after(start, moves[rng.integers(len(moves))])
     source, target = rng.permutation(rules.PEGS)[:2].tolist()
     return (source,) * rules.DISKS, (target,) * rules.DISKS
 

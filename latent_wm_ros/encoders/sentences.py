@@ -1,0 +1,37 @@
+"""Instructions as vectors, by a frozen sentence encoder."""
+
+from functools import cache, lru_cache
+from typing import Any
+
+import torch
+
+from latent_wm_ros.core import Floats, ModelError
+
+NAME = 'sentence-transformers/all-MiniLM-L6-v2'
+WIDTH = 384
+
+
+@lru_cache(maxsize=1024)
+def embed(text: str) -> Floats:
+    """A unit vector [WIDTH]. Only the first 256 word pieces count."""
+    tokenizer, network = _load()
+    with torch.inference_mode():
+        pieces = tokenizer(text, truncation=True, max_length=256, return_tensors='pt')
+        mean = network(**pieces).last_hidden_state[0].mean(0)
+    vector: Floats = (mean / mean.norm()).numpy()
+    return vector
+
+
+@cache
+def _load() -> tuple[Any, Any]:
+    import transformers  # Slow to import, and a model without instructions never needs it.
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
+        return tokenizer, transformers.AutoModel.from_pretrained(NAME).eval()
+    except OSError as error:
+        raise ModelError(
+            f'The text encoder {NAME} could not be fetched from Hugging Face. Check the network.'
+        ) from error

@@ -1,0 +1,118 @@
+"""The image decoder: patch features as a picture."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from latent_wm_ros.core import Image
+from latent_wm_ros.nn.blocks import Network
+from latent_wm_ros.nn.training import fit
+
+from .clips import Demonstrations
+from .config import Config
+from .field import integrate_each
+from .flow import Flow
+
+_BATCH = 16
+_PIXELS = 7  # Painted along each side of a patch.
+
+
+class Reference(NamedTuple):
+    """A true picture [B, 3, H, W] from 0 to 1, its patches [B, P, D], and whether to use it [B]."""
+
+    picture: Tensor
+    patches: Tensor
+    given: Tensor
+
+
+class Painter(Network):
+    """Paints what has moved, and copies the rest from the start or the goal picture, if given."""
+
+    kind = 'ptflow.painter'
+    stored_as = torch.float16
+
+    def __init__(self, patches: int, dims: int, width: int, size: Sequence[int]) -> None:
+        super().__init__(patches=patches, dims=dims, width=width, size=list(size))
+        self.grid, self.size = math.isqrt(patches), tuple(size)
+        self.embed = nn.Conv2d(3 * dims + 2, width, 1)
+        self.place = nn.Parameter(0.3 * torch.randn(width, self.grid, self.grid))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv2d(width, width, 3, padding=1), nn.GELU(), nn.Conv2d(width, width, 1)
+            )
+            for _ in range(3)
+        )
+        self.spread = nn.Sequential(nn.Conv2d(width, 6 * _PIXELS**2, 1), nn.PixelShuffle(_PIXELS))
+
+    def forward(self, patches: Tensor, references: Sequence[Reference]) -> Tensor:
+        """Pictures [B, 3, H, W], of the size of the two references."""
+        clues = [patches]
+        for reference in references:
+            given = reference.given[:, None, None].expand(-1, patches.shape[1], 1)
+            clues += [given * (patches - reference.patches), given]
+        grid = torch.cat(clues, dim=2).unflatten(1, (self.grid, -1)).permute(0, 3, 1, 2)
+        x = self.embed(grid) + self.place
+        for block in self.blocks:
+            x = x + block(x)
+        paint, votes = self.spread(x).float().contiguous().chunk(2, dim=1)
+        usable = torch.stack(
+            [torch.ones_like(references[0].given), *(r.given for r in references)]
+        )
+        shares = votes.masked_fill(~usable.T[..., None, None], -torch.inf).softmax(dim=1)
+        layers = torch.cat([shares[:, :1] * (paint + 0.5), shares[:, 1:]], dim=1)
+        size = references[0].picture.shape[2:]
+        paint, first, second = F.interpolate(layers, size, mode='bilinear').split([3, 1, 1], dim=1)
+        return torch.as_tensor(
+            paint + first * references[0].picture + second * references[1].picture
+        )
+
+    @torch.inference_mode()
+    def paint(self, patches: Tensor, *known: tuple[Image, Tensor]) -> Image:
+        """Pictures [B, H, W, 3], helped by the start's, then the goal's, with their patches."""
+        given = patches.new_ones(len(patches), dtype=torch.bool)
+        references = [
+            Reference(as_floats(torch.tensor(picture[None], device=self.device)), its, given)
+            for picture, its in known
+        ]
+        size = known[0][0].shape[:2] if known else self.size
+        references += [Reference(patches.new_zeros(1, 3, *size), patches, ~given)] * (
+            2 - len(known)
+        )
+        pictures = (255 * self(patches, references)).round().clamp(0, 255).byte()
+        painted: Image = pictures.permute(0, 2, 3, 1).contiguous().cpu().numpy()
+        return painted
+
+
+def as_floats(pictures: Tensor) -> Tensor:
+    """[B, 3, H, W] from 0 to 1, of bytes [B, H, W, 3]."""
+    return pictures.permute(0, 3, 1, 2).contiguous() / 255
+
+
+def train_painter(shown: Demonstrations, flow: Flow, config: Config) -> Painter:
+    """Learn to paint true patches, and also the flow's forecasts, which are vaguer."""
+    size = shown.picture(shown.frames(1)).shape[1:3]
+    painter = Painter(*shown.features.shape[2:], config.width, size).to(flow.device)
+
+    def loss() -> Tensor:
+        clips = shown.clips(_BATCH, 1)
+        now = shown.within(clips, clips.now)[:, 0]
+        s0, goal = shown.patches(clips.first), shown.patches(clips.goal)
+        z0, aim = flow.read(s0, s0), flow.read(goal, s0)
+        taus = shown.taus(clips)[:, 0]
+        z = integrate_each(flow.field.towards(z0, aim), z0, taus.clamp(max=1.5), steps=5)
+        forecast, start, end = torch.rand(3, _BATCH, device=now.device)
+        foreseen = (forecast < 0.8) & (taus < 1.5)
+        patches = torch.where(foreseen[:, None, None], flow.rebuild(z, s0), shown.patches(now))
+        references = [
+            Reference(as_floats(shown.picture(clips.first)), s0, start < 0.9),
+            Reference(as_floats(shown.picture(clips.goal)), goal, (start < 0.9) & (end < 0.8)),
+        ]
+        errors = (painter(patches, references) - as_floats(shown.picture(now))).square()
+        return torch.as_tensor((errors.mean((1, 2, 3)) + 3e-4).log().mean())
+
+    fit(painter, loss, config.painter_steps, 0.25 / config.width, 'Learning to paint', half=True)
+    return painter
