@@ -1,5 +1,8 @@
 """robosuite's pose commands, as an action space that can drive any arm."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from latent_wm_ros.core import ActionSpace, Camera, Embodiment
 
 from .arm import CARTESIAN_TWISTS, STATE, Arm
@@ -24,3 +27,11 @@ def robosuite_panda(cameras: tuple[Camera, ...], rate: float) -> Embodiment:
         absolute=(*[False] * 6, True),
     )
     return Embodiment(arm.name, arm.joints, cameras, STATE, actions, rate)
+
+
+def is_stock_panda(settings: Mapping[str, Any]) -> bool:
+    """Whether an environment's settings give it those actions."""
+    controller = settings.get('controller_configs', {})
+    found = [controller.get(key) for key in ('type', 'output_max', 'kp', 'control_delta')]
+    stock = ['OSC_POSE', [0.05] * 3 + [0.5] * 3, 150, True]
+    return settings.get('robots') == ['Panda'] and found == stock

@@ -20,6 +20,7 @@ from .doctor import Doctor
 from .eval import Eval
 from .goal import Goal
 from .guard import Guard
+from .imagine import Imagine
 from .import_ import Import
 from .inspect import Inspect
 from .plan import Plan
@@ -37,6 +38,7 @@ COMMANDS = {
     'check': Check,
     'eval': Eval,
     'plan': Plan,
+    'imagine': Imagine,
     'run': Run,
     'goal': Goal,
     'guard': Guard,

@@ -59,7 +59,7 @@ class TrainPtflow:
     seed: Seed = 0
     """Seeds the weights and the order of the data."""
     guide: Literal['sequential', 'single', 'velocity', 'none', 'blind'] = 'sequential'
-    """What the policy gets from the ODE. `none` and `blind`, which has no cameras, are baselines."""
+    """What the policy gets from the ODE. `none`, and `blind` with no cameras, are baselines."""
     demonstrations: CountOrDefault = None
     """Learn from only the first so many episodes of each instruction."""
     encoder: str | None = None

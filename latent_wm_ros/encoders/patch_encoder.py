@@ -66,7 +66,7 @@ class PatchEncoder:
         gist: int,
         stride: int,
     ) -> 'PatchEncoder':
-        """Learn it from pictures [B, H, W, 3] by each camera, in no order, and the instructions."""
+        """Learn it from pictures [B, H, W, 3] by each camera, in no order, and instructions."""
         patches = Patches.fit(backbone, samples, dims)
         first = patches.cameras[0]
         rows = patches.tokens(first, samples[first]).reshape(len(samples[first]), -1)

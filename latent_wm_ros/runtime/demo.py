@@ -1,4 +1,4 @@
-"""One filmed episode of the whole tower, with its start and goal pictures."""
+"""One filmed episode of a task, with its start and goal pictures."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -7,12 +7,11 @@ from pathlib import Path
 from latent_wm_ros.core import LatentWMError
 from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.core.progress import percentage
-from latent_wm_ros.nn.model_files import read_model
 
 from .evaluate import OpenTrials, Outcome
-from .tasks import task
-
-_TASK, _PROTOCOL = 'hanoi', 'tower'
+from .examples import examples_of
+from .tasks import Task
+from .video import require_mp4
 
 
 @dataclass(frozen=True)
@@ -25,25 +24,25 @@ class Showing:
     goal: Path
 
 
-def demonstrate(model: str, trials: OpenTrials, seed: int, video: Path, device: str) -> Showing:
+def demonstrate(
+    model: str, task: Task, protocol: str, trials: OpenTrials, seed: int, video: Path, device: str
+) -> Showing:
     """Play and film the episode, and save its two pictures beside the video."""
-    if video.suffix.lower() != '.mp4' or video.is_dir():
-        raise LatentWMError(f'The video cannot be saved as {video}. Name a file ending in .mp4.')
-    read_model(model)  # Damage is reported once, here, and not by every node.
-    with trials(model, task(_TASK), device) as opened:
-        start, goal = _save_pictures(seed, video)
-        with percentage('Moving the tower') as watch:
-            outcome = opened.run(seed, _PROTOCOL, watch, video)
+    require_mp4(video)
+    examples = examples_of(model)  # Damage is reported once, here, and not by every node.
+    start, goal = (video.with_name(f'{video.stem}-{name}.png') for name in ('start', 'goal'))
+    with trials(model, task, device) as opened:
+        with closing(task.simulation()) as simulation:  # For the user to try other commands on.
+            camera = simulation.embodiment.cameras[0].name
+            wanted = examples.illustrated(simulation.reset(seed, protocol))
+            if camera not in wanted.images:
+                raise LatentWMError(
+                    f'{model} was never shown how to {wanted.text}. Try another seed.'
+                )
+            write_picture(goal, wanted.images[camera])
+            write_picture(start, simulation.pictures()[camera])
+        with percentage('Heading for the goal') as watch:
+            outcome = opened.run(seed, protocol, watch, video)
             if outcome.success:
                 watch(1)
     return Showing(outcome, video, start, goal)
-
-
-def _save_pictures(seed: int, video: Path) -> tuple[Path, Path]:
-    """What the camera sees in that episode, for the user to try `plan` and `goal` on."""
-    start, goal = (video.with_name(f'{video.stem}-{name}.png') for name in ('start', 'goal'))
-    with closing(task(_TASK).simulation()) as simulation:
-        camera = simulation.embodiment.cameras[0].name
-        write_picture(goal, simulation.reset(seed, _PROTOCOL).images[camera])
-        write_picture(start, simulation.pictures()[camera])
-    return start, goal

@@ -9,7 +9,7 @@ import numpy as np
 
 from latent_wm_ros.arm import STATE, Arm
 from latent_wm_ros.arm.profile import BUILT_IN
-from latent_wm_ros.core import DatasetError, Embodiment, Episode, Floats, MismatchError
+from latent_wm_ros.core import DatasetError, Embodiment, Episode, Floats, MismatchError, ModelError
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.data.action_spaces import fit_space, in_space
 from latent_wm_ros.data.motion import Motion
@@ -105,6 +105,8 @@ class Takes:
 def held_out(model: str | Path, dataset: Dataset, arm: str | None = None) -> list[Episode]:
     """The takes of a dataset that a model did not learn from."""
     stored = read_model(model)
+    if 'takes' not in stored.parts:
+        raise ModelError(f'`check` judges models made by `train vqwm`, and {model} is not one.')
     seen = set(stored.parts['takes'].tensors['keys'].tolist())
     takes = Takes.suiting(stored.embodiment, dataset, arm).episodes
     if not takes.keys() - seen:

@@ -1,15 +1,16 @@
-"""An episode as an mp4, with its goal in the corner."""
+"""Frames as an mp4: plain, or as an episode with its goal in the corner."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 
 import av
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
-from latent_wm_ros.core import Goal, Image
+from latent_wm_ros.core import Goal, Image, LatentWMError
 from latent_wm_ros.core.atomic import atomic_file
 
 from .captions import PAPER, captioned
@@ -20,45 +21,70 @@ SECONDS_HELD = 2
 _MARGIN = 12
 
 
+def require_mp4(path: Path) -> None:
+    """Refuse a name for a video before the work, and not after it."""
+    if path.suffix.lower() != '.mp4' or path.is_dir():
+        raise LatentWMError(f'The video cannot be saved as {path}. Name a file ending in .mp4.')
+
+
+def write_video(path: Path, frames: Iterable[Image], fps: float) -> None:
+    """Save frames as they are."""
+    with _mp4(path, fps) as encode:
+        for frame in frames:
+            encode(PIL.Image.fromarray(frame))
+
+
 @contextmanager
 def recording(path: Path, goal: Goal, rate: float) -> Iterator[Callable[[Image], None]]:
     """Yield a function that takes one frame per control period, at `rate` hertz.
 
     Frames are encoded as they come. The file appears when the block ends without an error.
     """
+    fps = max(1, round(SPEED * rate))
+    with _mp4(path, fps) as encode:
+        film = _Film(encode, goal, rate)
+        yield film.add
+        film.linger(SECONDS_HELD * fps)
+
+
+@contextmanager
+def _mp4(path: Path, fps: float) -> Iterator[Callable[[PIL.Image.Image], None]]:
     with (
         atomic_file(path) as draft,
         av.open(str(draft), 'w', 'mp4', options={'movflags': 'faststart'}) as container,
     ):
-        film = _Film(container, goal, rate)
-        yield film.add
-        film.finish()
+        stream = container.add_stream('h264', Fraction(fps).limit_denominator(1001), {'crf': '20'})
+        stream.pix_fmt = 'yuv420p'
+
+        def encode(picture: PIL.Image.Image) -> None:
+            even = [side // 2 * 2 for side in picture.size]  # As H.264 wants them.
+            if not stream.codec_context.is_open:
+                stream.width, stream.height = even
+            container.mux(
+                stream.encode(av.VideoFrame.from_image(picture.crop((0, 0, even[0], even[1]))))
+            )
+
+        yield encode
+        container.mux(stream.encode(None))
 
 
 class _Film:
-    def __init__(self, container: av.container.OutputContainer, goal: Goal, rate: float) -> None:
-        self._container, self._goal, self._rate = container, goal, rate
-        self._frames_per_second = max(1, round(SPEED * rate))
-        self._stream = container.add_stream('h264', self._frames_per_second, {'crf': '20'})
-        self._stream.pix_fmt = 'yuv420p'
+    def __init__(self, encode: Callable[[PIL.Image.Image], None], goal: Goal, rate: float) -> None:
+        self._encode, self._goal, self._rate = encode, goal, rate
         self._count = 0
         self._last: PIL.Image.Image | None = None
 
     def add(self, frame: Image) -> None:
-        height, width = (side // 2 * 2 for side in frame.shape[:2])  # H.264 wants even sides.
-        if self._last is None:
-            self._stream.height, self._stream.width = height, width
-        self._last = self._annotated(frame[:height, :width])
+        self._last = self._annotated(frame)
         self._encode(self._last)
         self._count += 1
 
-    def finish(self) -> None:
-        """Linger on the last frame, which is the result."""
+    def linger(self, frames: int) -> None:
+        """Stay on the last frame, which is the result."""
         if self._last is None:
             raise ValueError('a video needs at least one frame')
-        for _ in range(SECONDS_HELD * self._frames_per_second):
+        for _ in range(frames):
             self._encode(self._last)
-        self._container.mux(self._stream.encode(None))
 
     def _annotated(self, frame: Image) -> PIL.Image.Image:
         picture = PIL.Image.fromarray(frame)
@@ -76,6 +102,3 @@ class _Film:
             stroke_fill='black',
         )
         return picture
-
-    def _encode(self, picture: PIL.Image.Image) -> None:
-        self._container.mux(self._stream.encode(av.VideoFrame.from_image(picture)))

@@ -161,7 +161,7 @@ class _Writer:
         self._dataset.add(replace(episode, instruction=instruction), len(self._dataset))
         self.frames += len(episode)
         self._periods.append(np.diff(episode.stamps))
-        if self._arm:
+        if self._arm and self._dataset.embodiment.state == self._arm.joints:
             check_units(self._arm, episode.state, self._job)
 
     def finish(self) -> Embodiment:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from latent_wm_ros.arm import Arm
+from latent_wm_ros.arm import STATE, Arm
 from latent_wm_ros.arm.profile import BUILT_IN
 from latent_wm_ros.core import ActionSpace, Embodiment, Floats, MismatchError
 
@@ -26,6 +26,8 @@ def joint_name(channel: str) -> str:
 def with_profile(source: Source, chosen: Arm | None, job: Job) -> Embodiment:
     """The source's embodiment, cut down to the driven joints of its arm if that is known."""
     embodiment = source.embodiment
+    if embodiment.state == STATE:  # Its reader has recognised the arm.
+        return embodiment
     found = [joint_name(name) for name in names(embodiment.state)]
     arm = chosen or next((a for a in built_in_arms().values() if {*a.limits} <= {*found}), None)
     if arm is None:

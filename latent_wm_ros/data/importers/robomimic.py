@@ -9,19 +9,23 @@ from typing import Any
 import h5py
 import numpy as np
 
+from latent_wm_ros.arm import STATE, Arm
+from latent_wm_ros.arm.robosuite import RATE, is_stock_panda, robosuite_panda
 from latent_wm_ros.core import ActionSpace, Channel, Embodiment
 
 from .hdf5 import find_cameras, open_file, read_pictures
 from .rows import Rows, as_columns, copy_rows
 from .source import EmptySourceError, Job, Sink, Source, numbered
 
-_RATE = 20.0  # robosuite's default.
 _JOINTS = r'joint_states|robot\d_joint_pos', r'gripper_states|robot\d_gripper_qpos'
 _TIP = r'ee_states|robot\d_eef_pos', r'robot\d_eef_quat'
 
 
 def open_robomimic(path: Path, file: h5py.File, job: Job) -> Source:
-    """The state is the joints, the fingers and the tip's pose, as far as the file has them."""
+    """The state is the joints, the fingers and the tip's pose, as far as the file has them.
+
+    LIBERO's own Panda becomes the embodiment of the task `libero-10`.
+    """
     data = file['data']
     demos = sorted(data, key=lambda name: (len(name), name))
     if not demos or 'obs' not in data[demos[0]]:
@@ -41,8 +45,10 @@ def open_robomimic(path: Path, file: h5py.File, job: Job) -> Source:
         cameras=tuple(cameras.values()),
         state=_channels(seen, joints + tip),
         actions=ActionSpace.opaque(numbered('action', first['actions'].shape[1])),
-        rate=float(settings.get('control_freq') or job.assumed_rate(_RATE)),
+        rate=float(settings.get('control_freq') or job.assumed_rate(RATE)),
     )
+    if libero and len(embodiment.joints) == 9 and is_stock_panda(settings):
+        embodiment = robosuite_panda(embodiment.cameras, embodiment.rate)
     picture_keys = {camera.name: key for key, camera in cameras.items()}
     reader = _Reader(path, demos, picture_keys, joints + tip, libero, embodiment, job)
     frames = sum(len(data[demo].get('actions', ())) for demo in demos)
@@ -78,6 +84,10 @@ class _Reader:
             pictures = {camera: map(np.flipud, each) for camera, each in pictures.items()}
         columns = [as_columns(seen[key][:count]) for key in self.state_keys]
         state = np.hstack([np.zeros((count, 0)), *columns])
+        if self.embodiment.state == STATE:
+            arm, fingers = Arm.load(self.embodiment.arm), (state[:, 7] - state[:, 8]) / 2
+            joints = np.column_stack([state[:, :7], fingers])
+            state = np.array([arm.state(arm.named(row)) for row in joints]).reshape(-1, len(STATE))
         words = _attribute(demo, 'ep_meta').get('lang') or _instruction(data)
         return Rows(where, self.embodiment, pictures, state, actions, instruction=words)
 

@@ -22,7 +22,7 @@ _PIXELS = 7  # Painted along each side of a patch.
 
 
 class Reference(NamedTuple):
-    """A true picture [B, 3, H, W] from 0 to 1, its patches [B, P, D], and whether to use it [B]."""
+    """A picture [B, 3, H, W] from 0 to 1, its patches [B, P, D], and whether to use it [B]."""
 
     picture: Tensor
     patches: Tensor

@@ -78,8 +78,8 @@ class FlowPlanner:
         if self._frames > self._patience:
             seconds = self._patience / self._rate
             error = NoProgressError(
-                f'The goal is not reached after {seconds:.0f} s, far longer than any demonstration '
-                f'took. Put the scene as in the demonstrations, and try again.'
+                f'The goal is not reached after {seconds:.0f} s, far longer than any '
+                f'demonstration took. Set the scene up as it was then, and try again.'
             )
             return replace(self._guidance, status=Status.FAILED, subgoals=None, error=error)
         return self._guidance
