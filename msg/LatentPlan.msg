@@ -5,6 +5,6 @@ std_msgs/Header header
 # Zeros in a preview.
 unique_identifier_msgs/UUID goal_id
 Latents subgoals
-# For each subgoal, the frames allowed and its place in the codebook.
+# For each subgoal, the frames allowed and its place in the codebook, or -1 if there is none.
 int64[] durations
 int64[] codes

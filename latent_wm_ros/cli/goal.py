@@ -19,7 +19,9 @@ class Goal:
     """Send the running nodes a goal and follow it, or capture one. Ctrl-C cancels a goal."""
 
     pictures: Positional[Annotated[tuple[str, ...], arg(metavar='PICTURE|NAME')]] = ()
-    """The scene as it should be: a file for each of the model's cameras, or a captured goal."""
+    """The scene as it should be: files in the order of the cameras, or a captured goal."""
+    text: Annotated[str, arg(metavar='INSTRUCTION')] = ''
+    """What to do, in words, with or without a picture. For a model trained on instructions."""
     preview: bool = False
     """Only plan. Nothing moves, and rviz shows the plan."""
     capture: Annotated[str | None, arg(metavar='NAME')] = None
@@ -39,8 +41,11 @@ class Goal:
         from latent_wm_ros.core import SetupError
         from latent_wm_ros.ros.goals import Goals
 
-        if bool(self.pictures) + (self.capture is not None) + self.list != 1:
-            raise SetupError('Give one of these: a picture or a name, --capture NAME, or --list.')
+        if bool(self.pictures or self.text) + (self.capture is not None) + self.list != 1:
+            raise SetupError(
+                'Give one of these: a goal (a picture or a name, --text, or both), '
+                '--capture NAME, or --list.'
+            )
         goals = Goals(self.goals)
         if self.list:
             names = goals.names()
@@ -50,7 +55,7 @@ class Goal:
         elif self.capture is not None:
             self._capture(goals, self.capture)
         else:
-            self._send(self._read(goals))
+            self._send(self._read(goals) if self.pictures else {})
         return 0
 
     def _capture(self, goals: 'Goals', name: str) -> None:
@@ -82,15 +87,17 @@ class Goal:
         return goals.read(first)
 
     def _send(self, pictures: 'dict[str, Image]') -> None:
+        from latent_wm_ros import core
         from latent_wm_ros.ros import require_ros
 
         require_ros()
-        from latent_wm_ros.ros.client import preview_pictures, reach_pictures
+        from latent_wm_ros.ros.client import preview_goal, reach_goal
 
+        goal = core.Goal(pictures, self.text)
         if self.preview:
-            count, seconds = preview_pictures(pictures, self.namespace, self.wait)
+            count, seconds = preview_goal(goal, self.namespace, self.wait)
             text = f'The plan has {count} subgoals, and should take {seconds:.0f} s.'
             report(text, {'subgoals': count, 'seconds': seconds}, self.json)
         else:
-            reach_pictures(pictures, self.namespace, self.wait)
+            reach_goal(goal, self.namespace, self.wait)
             report('The goal is reached.', {'reached': True}, self.json)

@@ -53,16 +53,16 @@ class GoalClient:
             missing = ' or the '.join(self._missing(stamp))
             raise GraphError(f'Nothing was heard from the {missing} in {seconds:g} s. {advice}')
 
-    def goal_of(self, pictures: Mapping[str, Image], seconds: float) -> Goal:
-        """A picture for each camera: by name if they have the cameras' names, or else in order."""
+    def goal_of(self, pictures: Mapping[str, Image], seconds: float, text: str = '') -> Goal:
+        """Pictures go to the cameras by name if they have those names, or else in order."""
         cameras = list(Sources.of_robot(self._session, self._node, seconds).cameras)
-        if len(pictures) != len(cameras):
+        if len(pictures) > len(cameras):
             raise MismatchError(
                 f'The model has the cameras {cameras}, but the number of pictures in the goal is '
-                f'{len(pictures)}. Give one for each, in that order.'
+                f'{len(pictures)}. Give at most one for each, in that order.'
             )
-        named = pictures.keys() == set(cameras)
-        return Goal(pictures if named else dict(zip(cameras, pictures.values(), strict=True)))
+        in_order = dict(zip(cameras, pictures.values(), strict=False))
+        return Goal(pictures if pictures.keys() <= set(cameras) else in_order, text)
 
     def preview(self, goal: Goal) -> ComputePlan.Response:
         """The plan from the present scene, or raise the reason why there is none."""
@@ -131,24 +131,22 @@ class GoalClient:
         self._complaint = '' if status.ready else f'The guard says: {status.reason}'
 
 
-def reach_pictures(pictures: Mapping[str, Image], namespace: str, seconds: float) -> None:
-    """Drive the running graph to a picture from each of its cameras, waiting `seconds` for it."""
+def reach_goal(wanted: Goal, namespace: str, seconds: float) -> None:
+    """Drive the running graph, once up within `seconds`, to a goal as `goal_of` takes it."""
     with Session(['--ros-args', *in_namespace(namespace)]) as session:
         client = GoalClient(session)
         client.wait_for_graph(seconds)
-        goal = client.goal_of(pictures, seconds)
+        goal = client.goal_of(wanted.images, seconds, wanted.text)
         with percentage('Reaching the goal') as watch:
             client.reach(goal, watch)
             watch(1)
 
 
-def preview_pictures(
-    pictures: Mapping[str, Image], namespace: str, seconds: float
-) -> tuple[int, float]:
-    """Plan for those, and move nothing. Gives the count of subgoals and their seconds."""
+def preview_goal(wanted: Goal, namespace: str, seconds: float) -> tuple[int, float]:
+    """Plan for it, and move nothing. Gives the count of subgoals and their seconds."""
     with Session(['--ros-args', *in_namespace(namespace)]) as session:
         client = GoalClient(session)
         client.wait_for_graph(seconds)
-        response = client.preview(client.goal_of(pictures, seconds))
+        response = client.preview(client.goal_of(wanted.images, seconds, wanted.text))
     duration = response.expected_duration
     return len(response.plan.codes), duration.sec + duration.nanosec / 1e9

@@ -122,7 +122,7 @@ def read_mode(status: GuardStatus) -> Mode:
 
 
 def goal_message(kind: Any, goal: Goal) -> Any:
-    """A request of `ReachGoal`, `ComputePlan` or `Encode`."""
+    """A request of `ReachGoal`, `ComputePlan`, `Encode` or `Imagine`."""
     images = [image_message(image, Header(frame_id=name)) for name, image in goal.images.items()]
     return kind(images=images, text=goal.text)
 
@@ -131,8 +131,8 @@ def read_goal(request: Any, cameras: Sequence[Camera]) -> Goal:
     """The goal of such a request. A picture with no camera's name is the first camera's."""
     names = [camera.name for camera in cameras]
     images = {image.header.frame_id or names[0]: read_image(image) for image in request.images}
-    if not images and not request.text:
-        raise PictureError('The goal is empty. Give it a picture.')
+    if not images and not request.text.strip():
+        raise PictureError('The goal is empty. Give it a picture or an instruction.')
     if strangers := sorted(images.keys() - names):
         raise MismatchError(
             f'The goal has pictures from {strangers}, but the model has the cameras {names}. '

@@ -8,6 +8,7 @@ from latent_wm_ros.action import ReachGoal
 from latent_wm_ros.msg import (
     ArmCommand,
     CommandReport,
+    GoalContent,
     GuardStatus,
     LatentAction,
     LatentPlan,
@@ -16,14 +17,16 @@ from latent_wm_ros.msg import (
     RobotInfo,
     Subgoal,
 )
-from latent_wm_ros.srv import ComputePlan, Encode, Predict
+from latent_wm_ros.srv import ComputePlan, Encode, Imagine, Predict
 
 __all__ = [
     'ArmCommand',
     'CommandReport',
     'ComputePlan',
     'Encode',
+    'GoalContent',
     'GuardStatus',
+    'Imagine',
     'LatentAction',
     'LatentPlan',
     'LatentState',

@@ -13,7 +13,7 @@ from latent_wm_ros.nn.model_files import read_embodiment
 from .drivers import DRIVERS
 from .teleop.layout import Layout
 
-SIMULATORS = ('mujoco', 'gazebo')
+SIMULATORS = ('mujoco', 'mujoco-light', 'gazebo')
 """What `driver` names for a task that runs inside the robot node."""
 
 _TOPIC = re.compile(r'/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*', re.ASCII)

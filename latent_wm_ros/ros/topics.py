@@ -15,11 +15,12 @@ from rclpy.qos import (
 )
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage, Image, JointState
-from std_msgs.msg import Float32
+from std_msgs.msg import Float32, String
 
 from .messages import (
     ArmCommand,
     CommandReport,
+    GoalContent,
     GuardStatus,
     LatentAction,
     LatentPlan,
@@ -32,6 +33,7 @@ REACH_GOAL = 'reach_goal'
 COMPUTE_PLAN = 'compute_plan'
 ENCODE = 'encode'
 PREDICT = 'predict'
+IMAGINE = 'imagine'
 JUDGE = 'sim/judge'
 ENABLE_ANYWAY = 'enable_anyway'
 NEXT_EPISODE = 'record/next'
@@ -61,6 +63,7 @@ PREDICTED_STATE = Topic('predicted_state', LatentState)
 SURPRISE = Topic('surprise', Float32)
 PLAN = Topic('plan', LatentPlan, LATCHED)
 GOAL = Topic('goal', Image, LATCHED)
+GOAL_CONTENT = Topic('goal_content', GoalContent, LATCHED)
 SUBGOAL = Topic('subgoal', Subgoal)
 ACTION = Topic('latent_action', LatentAction)
 COMMAND = Topic('arm_command', ArmCommand)
@@ -68,9 +71,11 @@ REPORT = Topic('command_report', CommandReport)
 GUARD_STATUS = Topic('guard_status', GuardStatus, LATCHED)
 ROBOT_INFO = Topic('robot_info', RobotInfo, LATCHED)
 OVERLAY = Topic('rviz/overlay', Image, LATCHED)
+IMAGINED = Topic('rviz/imagined', Image, NEWEST)
 DIAGNOSTICS = Topic('/diagnostics', DiagnosticArray)
 CLOCK = Topic('/clock', Clock)
 SIM_GOAL = Topic('sim/goal', Image, LATCHED)
+SIM_INSTRUCTION = Topic('sim/instruction', String, LATCHED)
 GOALS = Topic(f'{REACH_GOAL}/_action/status', GoalStatusArray, qos_profile_action_status_default)
 
 

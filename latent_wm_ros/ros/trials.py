@@ -9,6 +9,7 @@ from rclpy.parameter import Parameter
 
 from latent_wm_ros.core import CommandRefusedError, Goal, GoalError, Image, Status
 from latent_wm_ros.runtime.evaluate import Outcome, Watch
+from latent_wm_ros.runtime.examples import examples_of
 from latent_wm_ros.runtime.tasks import Task
 from latent_wm_ros.runtime.video import recording
 from latent_wm_ros.safety import Command
@@ -22,14 +23,15 @@ from .session import Session
 from .setups import Setup
 
 _PATIENCE = 300.0  # Seconds. A busy machine is no reason to fail an episode.
+_SETUPS = {'libero-10': 'libero'}  # By task, where `sim` will not do.
 
 
-class _BudgetSpentError(Exception):
-    """The agent asked for a step beyond the episode's budget."""
+class _EpisodeOverError(Exception):
+    """The agent asked for a step beyond the budget, or a benchmark has counted a success."""
 
 
 class _Examiner:
-    """Counts and films the periods of an episode, and lets no command through past the budget."""
+    """Counts and films the periods of an episode, and lets no command through once it is over."""
 
     def __init__(self, rig: SimulatedRig) -> None:
         self._rig, self._obey = rig, rig.obey
@@ -42,18 +44,19 @@ class _Examiner:
         return round((simulation.read().stamp - self._began) / 1e9 * simulation.embodiment.rate)
 
     def begin(self, film: Callable[[Image], None] | None) -> None:
-        self._began, self._film, self._spent = self._rig.simulation.read().stamp, film, False
+        self._began, self._film, self._over = self._rig.simulation.read().stamp, film, False
         self._shoot()
 
-    def check_budget(self) -> None:
-        if self._spent:
-            raise _BudgetSpentError
+    def check(self) -> None:
+        if self._over:
+            raise _EpisodeOverError
 
     def _on_command(self, command: Command) -> None:
         frames = self.frames
-        self._spent = frames >= self._rig.simulation.budget
-        if not self._spent:
+        self._over = self._over or frames >= self._rig.simulation.budget
+        if not self._over:
             self._obey(command)
+            self._over = self._rig.simulation.judge().conclusive
             if self.frames > frames:
                 self._shoot()
 
@@ -63,7 +66,7 @@ class _Examiner:
 
 
 class RosTrials:
-    """A context manager that runs the `sim` set-up in a private ROS domain, in lockstep.
+    """A context manager that runs a task's set-up in a private ROS domain, in lockstep.
 
     The robot node runs here, beside the judge. The model's nodes each have a process of their own,
     so all that they can know of the simulator is what it publishes.
@@ -76,15 +79,17 @@ class RosTrials:
 
     def __enter__(self) -> 'RosTrials':
         values = {'model': self._model, 'device': self._device, 'timeout': _PATIENCE}
-        others = Setup.load('sim').override({**values, 'nodes': 'model'})
+        setup = Setup.load(_SETUPS.get(self._task.name, 'sim'))
+        others = setup.override({**values, 'nodes': 'model'})
+        self._examples = examples_of(self._model)
         with ExitStack() as stack:
             namespace = stack.enter_context(private_graph())
             arguments = [*in_namespace(namespace), '--log-level', 'error']
             processes = stack.enter_context(NodeProcesses(others, arguments, restart=False))
             session = stack.enter_context(Session(['--ros-args', *arguments]))
-            self._start_robot(session)
+            self._start_robot(session, setup.parameters['robot'].arm)
             self._client = GoalClient(session)
-            session.checks += [processes.check, self._examiner.check_budget]
+            session.checks += [processes.check, self._examiner.check]
             self._exits = stack.pop_all()
         return self
 
@@ -96,7 +101,7 @@ class RosTrials:
     ) -> Outcome:
         """Play one episode until the agent stops or the budget ends, and film it if asked."""
         rig, simulation = self._rig, self._rig.simulation
-        goal = rig.begin(seed, protocol)
+        goal = self._examples.illustrated(rig.begin(seed, protocol))
         self._robot.wake()
         self._examiner.begin(None)
         self._client.wait_for_graph(_PATIENCE, rig.stamp)
@@ -110,15 +115,15 @@ class RosTrials:
     def _pursue(self, goal: Goal, watch: Watch | None) -> tuple[Status, str]:
         try:
             self._client.reach(goal, watch)
-        except _BudgetSpentError:
+        except _EpisodeOverError:
             return Status.RUNNING, ''
         except (GoalError, CommandRefusedError) as error:
             return Status.FAILED, str(error)
         return Status.REACHED, ''
 
-    def _start_robot(self, session: Session) -> None:
-        protocol = self._task.protocols[0]
-        values = {'model': self._model, 'protocol': protocol, 'lockstep': self.lockstep}
+    def _start_robot(self, session: Session, arm: str) -> None:
+        model, protocol = self._model, self._task.protocols[0]
+        values = {'model': model, 'arm': arm, 'protocol': protocol, 'lockstep': self.lockstep}
         overrides = [Parameter(name, value=value) for name, value in values.items()]
         self._robot = session.add(RobotNode, self._task, parameter_overrides=overrides)
         self._robot.start()

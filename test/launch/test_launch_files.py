@@ -33,7 +33,7 @@ def namespace():
 
 @pytest.fixture(params=list(ARGUMENTS))
 def setup_name(request, namespace):
-    with surroundings(request.param, namespace):
+    with surroundings(request.param, namespace, request):
         yield request.param
 
 

@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from latent_wm_ros import cli
-from latent_wm_ros.core import MismatchError, PictureError
+from latent_wm_ros.core import Goal, MismatchError, PictureError
 from latent_wm_ros.ros.goals import Goals
 from sliders import picture
 
@@ -78,5 +78,6 @@ def test_two_cameras_take_a_picture_each_by_name_or_else_in_order(session):
     client = GoalClient(session)
     assert client.goal_of({'wrist': 1, 'front': 2}, 60).images == {'front': 2, 'wrist': 1}
     assert client.goal_of({'0': 1, '1': 2}, 60).images == {'front': 1, 'wrist': 2}
+    assert client.goal_of({'0': 1}, 60, 'tidy up') == Goal({'front': 1}, 'tidy up')
     with pytest.raises(MismatchError, match='one for each'):
-        client.goal_of({'front': 1}, 60)
+        client.goal_of({'0': 1, '1': 2, '2': 3}, 60)

@@ -16,9 +16,9 @@ from scenarios import ARGUMENTS, play, surroundings
 
 
 @pytest.mark.parametrize('setup', ARGUMENTS)
-def test_the_graph_does_its_job(setup, namespace):
+def test_the_graph_does_its_job(setup, namespace, request):
     with (
-        surroundings(setup, namespace),
+        surroundings(setup, namespace, request),
         running_setup(setup, namespace=namespace, **ARGUMENTS[setup]),
     ):
         play(setup, namespace)

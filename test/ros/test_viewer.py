@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 pytest.importorskip('rclpy')
 
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image, PointCloud2
 from std_msgs.msg import Header
@@ -30,7 +31,7 @@ from processes import PATIENCE
 
 LAYOUT = yaml.safe_load((SHARE / 'config' / 'latent_wm.rviz').read_text())['Visualization Manager']
 DISPLAYS = {display['Name']: display for display in LAYOUT['Displays']}
-OVERLAY = DISPLAYS.pop('Overlay')  # The robot node draws this one.
+OVERLAY, IMAGINED = DISPLAYS.pop('Overlay'), DISPLAYS.pop('Imagined')  # Other nodes draw these.
 TYPES = {
     f'rviz_default_plugins/{kind.__name__}': kind for kind in (Image, MarkerArray, PointCloud2)
 }
@@ -42,9 +43,11 @@ CAMERA = topics.camera('front/image_raw')
 
 
 class Screen:
-    def __init__(self, session):
+    def __init__(self, session, model='hanoi'):
         self.session, self.node = session, session.add(Node, 'screen')
-        self.viewer = session.add(ViewerNode)
+        self.viewer = session.add(
+            ViewerNode, parameter_overrides=[Parameter('model', value=model)]
+        )
         self.viewer.start()
         self.shown, self.said = {}, {}
         self.node.create_timer(0.05, lambda: [out.publish(m) for out, m in self.said.values()])
@@ -53,7 +56,7 @@ class Screen:
         """Publish it over and over, but a goal or a plan only once."""
         publisher = self.node.create_publisher(topic.type, topic.name, topic.qos)
         publisher.publish(message)
-        if topic not in (topics.GOAL, topics.PLAN):
+        if topic not in (topics.GOAL_CONTENT, topics.PLAN):
             self.said[topic.name] = publisher, message
 
     def open(self, name):
@@ -129,7 +132,7 @@ def test_every_display_gets_its_type_in_the_fixed_frame(screen):
     screen.say(topics.STATE, LatentState(latent=screen.latent(0)))
     screen.say(topics.SUBGOAL, Subgoal(subgoals=screen.latent(1)))
     screen.say(topics.PLAN, screen.plan(CODES))
-    screen.say(topics.GOAL, flat((0, 0, 200)))
+    screen.say(topics.GOAL_CONTENT, topics.GOAL_CONTENT.type(images=[flat((0, 0, 200))]))
     screen.say(CAMERA, flat((200, 0, 0)))
     for name in DISPLAYS:
         screen.open(name)
@@ -142,6 +145,7 @@ def test_every_display_gets_its_type_in_the_fixed_frame(screen):
         f'{screen.node.get_namespace()}/{each["Topic"]["Value"]}' for each in DISPLAYS.values()
     }
     assert OVERLAY['Topic']['Value'] == topics.OVERLAY.name
+    assert IMAGINED['Topic']['Value'] == topics.IMAGINED.name
     assert read_image(screen.shown['Live'])[50, 50].tolist() == [200, 0, 0]
     assert read_image(screen.shown['Goal'])[50, 50].tolist() == [0, 0, 200]
 
@@ -193,6 +197,21 @@ def test_a_plan_of_another_codebook_is_refused(screen):
     plan.codes[0] = 10**6
     with pytest.raises(MismatchError, match='does not fit the codebook'):
         screen.viewer._on_plan(plan)
+
+
+def test_with_no_codebook_it_shows_an_instruction_and_a_previews_subgoals(session):
+    screen = Screen(session, 'libero')
+    model, blank = screen.viewer.model, screen.viewer.blank
+    patches = np.zeros((3, *model.planner.plan(blank, blank).subgoals.shape[1:]), np.float32)
+    plan = Plan(patches, np.full(3, 10), np.full(3, -1))
+    screen.say(topics.PLAN, plan_message(plan, model.encoder.identity, LatentState()))
+    screen.say(topics.GOAL_CONTENT, topics.GOAL_CONTENT.type(text='put both moka pots on ' * 3))
+    assert 3 * 128 < screen.see('Subgoals').width < 4 * 128
+    assert read_image(screen.see('Goal')).max() > 200  # The letters.
+    with pytest.raises(MismatchError, match='does not fit the codebook'):
+        screen.viewer._on_plan(
+            plan_message(replace(plan, codes=np.arange(3)), model.encoder.identity, LatentState())
+        )
 
 
 def test_sensor_msgs_py_reads_the_cloud(request):

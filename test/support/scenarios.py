@@ -13,6 +13,7 @@ import pytest
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
+from commands import latent_wm
 from hanoi_arm import CAMERA, hanoi_arm_process
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.core import Goal, HaltedError
@@ -29,16 +30,20 @@ from recording import DEADMAN, NEXT, Gamepad, recording
 
 PATIENCE = 120
 SEED = 500_003  # Two moves.
+LIBERO_SEED = 500_005  # The book and the caddy, which is the shortest task.
 ARGUMENTS = {
     'sim': {'protocol': 'random', 'seed': str(SEED)},
     'gazebo': {'protocol': 'random', 'seed': str(SEED), 'use_sim_time': 'true'},
+    'libero': {'protocol': 'fresh', 'seed': str(LIBERO_SEED)},
     'arm': {'driver': 'ros2_control', 'cameras': CAMERA},
     'record': {'driver': 'mujoco'},
 }
 
 
-def surroundings(setup, namespace):
+def surroundings(setup, namespace, request):
     """What must be there before a set-up starts."""
+    if setup == 'libero':
+        request.getfixturevalue('libero')
     if setup == 'gazebo' and not find_gazebo():
         pytest.skip('Gazebo is not installed: run `make setup-all`')
     return hanoi_arm_process(SEED, namespace) if setup == 'arm' else nullcontext()
@@ -50,7 +55,7 @@ class Visitor:
     def __init__(self, session):
         self.session, self.node = session, session.add(Node, 'visitor')
         self.heard = defaultdict(list)
-        for topic in (topics.SIM_GOAL, topics.REPORT, topics.GUARD_STATUS):
+        for topic in (topics.SIM_GOAL, topics.SIM_INSTRUCTION, topics.REPORT, topics.GUARD_STATUS):
             self.listen(topic)
         self.client, self.guard = GoalClient(session), GuardClient(session, PATIENCE)
 
@@ -92,6 +97,18 @@ def reach_the_simulators_goal(setup, namespace):
         assert verdict.success, verdict.message
 
 
+def follow_the_simulators_instruction(namespace):
+    """With `latent-wm goal --text`, and by the benchmark's own check."""
+    with visiting(namespace) as visitor:
+        visitor.client.wait_for_graph(PATIENCE)
+        instructions = visitor.heard[topics.SIM_INSTRUCTION.name]
+        visitor.until(lambda: instructions)
+        assert not visitor.verdict().success
+        ended = latent_wm('goal', '--text', instructions[-1].data, '--namespace', namespace)
+        assert ended.returncode == 0, ended.stderr
+        assert visitor.verdict().success
+
+
 def record_with_a_gamepad(namespace):
     """With no model: the tip goes 5 cm sideways, and the episode shows it."""
     arm, topic = Arm.load('widowx_ai'), topics.joints('robot/joint_states')
@@ -127,6 +144,8 @@ def record_with_a_gamepad(namespace):
 def play(setup, namespace):
     if setup == 'record':
         record_with_a_gamepad(namespace)
+    elif setup == 'libero':
+        follow_the_simulators_instruction(namespace)
     else:
         reach_the_simulators_goal(setup, namespace)
 

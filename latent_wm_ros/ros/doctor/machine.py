@@ -60,7 +60,7 @@ def examine_machine(setup: Setup | None) -> list[Finding]:
         check_numpy,
         check_compiler,
         partial(check_ros, needed=setup is not None),
-        partial(check_rendering, needed=driver == 'mujoco'),
+        partial(check_rendering, needed=driver.startswith('mujoco')),
         partial(check_gazebo, needed=driver == 'gazebo'),
         partial(check_torch, sorted(devices)),
         *(partial(check_driver, name, needed=name == driver) for name in _LIBRARIES),

@@ -1,5 +1,6 @@
 """Runs one node: `python -m latent_wm_ros.ros.nodes NAME [--ros-args ...]`."""
 
+import os
 import signal
 import sys
 import traceback
@@ -47,6 +48,7 @@ def _started(name: str, session: Session) -> ManagedNode:
 
 def _run(name: str, session: Session, signals: list[int]) -> None:
     node = _started(name, session)
+    os.nice(node.niceness)
     try:
         session.spin_until(lambda: signals)
     finally:

@@ -26,11 +26,13 @@ class ManagedNode(LifecycleNode):
     """A node that loads and connects on configure, and is deaf and silent unless active.
 
     Attributes:
+        niceness: How readily its process leaves the processor to others, once it has started.
         settings: The parameters, as they stood at the last configure.
         resources: What `load` made. It is undone on cleanup and on shutdown.
     """
 
     name: ClassVar[str]
+    niceness: ClassVar[int] = 0
 
     def __init__(self, **options: Any) -> None:
         super().__init__(self.name, **options)

@@ -1,7 +1,11 @@
 """States and subgoals in, joint targets out."""
 
+import numpy as np
 from action_msgs.msg import GoalStatusArray
 
+from latent_wm_ros.core import Floats, MismatchError
+from latent_wm_ros.methods.ptflow.guides import subgoal_count
+from latent_wm_ros.nn.model_files import read_model
 from latent_wm_ros.safety import Command
 
 from .. import topics
@@ -18,7 +22,8 @@ class ControllerNode(ModelNode):
 
     def load(self) -> None:
         super().load()
-        self.model.controller.act(self.blank, self.blank[None])
+        self._blank_subgoals = self._subgoals_for_warming_up()
+        self.model.controller.act(self.blank, self._blank_subgoals)
         self._space = self.model.embodiment.action_space()
         self._states = RecentStates()
         self._ended: set[bytes] = set()
@@ -32,6 +37,22 @@ class ControllerNode(ModelNode):
 
     def halt(self) -> None:
         self._subgoal = None
+
+    def _subgoals_for_warming_up(self) -> Floats:
+        """They are latents, unless the model has a guided policy, which takes a flow's tokens."""
+        if (policy := read_model(self.settings.model).parts.get('policy')) is None:
+            return self.blank[None]
+        count, width = subgoal_count(policy.config['guide']), policy.config['latent']
+        return np.zeros((count, 3, width), np.float32)
+
+    def _read_subgoals(self, message: Subgoal) -> Floats:
+        subgoals = self.unpack(message.subgoals, self._blank_subgoals)
+        if len(subgoals) != len(self._blank_subgoals):
+            raise MismatchError(
+                f'{len(subgoals)} subgoals came, but the controller takes '
+                f'{len(self._blank_subgoals)}. Give every node the same model.'
+            )
+        return subgoals
 
     def _on_goals(self, goals: GoalStatusArray) -> None:
         self._ended = ended_goals(goals)
@@ -59,7 +80,7 @@ class ControllerNode(ModelNode):
     def _act(self, state: LatentState, subgoal: Subgoal) -> ArmCommand:
         if state.goal_id != self._command.goal_id:
             self.model.controller.reset()
-        latent, subgoals = self.unpack(state.latent)[0], self.unpack(subgoal.subgoals)
+        latent, subgoals = self.unpack(state.latent)[0], self._read_subgoals(subgoal)
         actions = self.model.controller.act(latent, subgoals)
         self._actions.publish(
             LatentAction(header=state.header, goal_id=state.goal_id, actions=floats_field(actions))

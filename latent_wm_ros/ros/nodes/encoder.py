@@ -7,7 +7,8 @@ from action_msgs.msg import GoalStatusArray
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Header
 
-from latent_wm_ros.core import Observation
+from latent_wm_ros.core import ModelError, Observation
+from latent_wm_ros.encoders import sentences
 
 from .. import topics
 from ..conversion import id_message, nanoseconds, read_goal, read_id, read_joints
@@ -25,6 +26,7 @@ class EncoderNode(ModelNode):
 
     def load(self) -> None:
         super().load()
+        self._load_text_encoder()
         self._topics = self.settings.camera_topics(self.model.embodiment)
         self._goal = b''
         self._state = LatentState()
@@ -37,6 +39,14 @@ class EncoderNode(ModelNode):
 
     def wake(self) -> None:
         self._sampler = Sampler(list(self._topics), self.model.embodiment.rate)
+
+    def _load_text_encoder(self) -> None:
+        """Or the first instruction would wait for it. Goal pictures work without it."""
+        try:
+            if getattr(self.model.encoder, 'words', None):
+                sentences.embed('warm up')
+        except ModelError as error:
+            self.get_logger().warning(str(error))
 
     def _on_goals(self, goals: GoalStatusArray) -> None:
         """After a restart, join the goal in hand. Later ones come by `Encode`, in order."""

@@ -31,9 +31,13 @@ class ModelNode(ManagedNode):
         """The message of a latent, or of several."""
         return latents_message(latents, self.model.encoder.identity)
 
-    def unpack(self, message: Latents) -> Floats:
-        """The latents [n, tokens, D] of a message, or `MismatchError`."""
-        return read_latents(message, self.model.encoder.identity, self.blank.shape)
+    def unpack(self, message: Latents, like: Floats | None = None) -> Floats:
+        """The latents [n, tokens, D] of a message, or `MismatchError`.
+
+        Each has the shape of a state's, or of those in `like`.
+        """
+        shape = (self.blank if like is None else like).shape[-2:]
+        return read_latents(message, self.model.encoder.identity, shape)
 
 
 def _black_frame(body: Embodiment) -> Observation:

@@ -29,6 +29,7 @@ from ..messages import (
     CommandReport,
     ComputePlan,
     Encode,
+    GoalContent,
     GuardStatus,
     LatentState,
     ReachGoal,
@@ -70,12 +71,15 @@ class PlannerNode(ModelNode):
 
     def load(self) -> None:
         super().load()
+        codebook = self.model.planner.codebook
+        start, goal = codebook[[0, -1]] if len(codebook) else (self.blank, self.blank)
         with suppress(GoalError):  # It is only to warm up.
-            self.model.planner.plan(*self.model.planner.codebook[[0, -1]])
+            self.model.planner.plan(start, goal)
         self._state: LatentState | None = None
         self._subgoal, self._unanswered = Subgoal(), 0
         self._guard = GuardStatus(ready=True)
         self._pictures = self.advertise(topics.GOAL)
+        self._contents = self.advertise(topics.GOAL_CONTENT)
         self._plans = self.advertise(topics.PLAN)
         self._subgoals = self.advertise(topics.SUBGOAL)
         self._watchdog = self.repeat(self.settings.timeout, self._on_stall)
@@ -193,6 +197,7 @@ class PlannerNode(ModelNode):
             raise InactiveError('No encoder node answers. Start one and ask again.')
         if goal.images:
             self._pictures.publish(goal.images[0])
+        self._contents.publish(GoalContent(images=goal.images, text=goal.text))
         request = Encode.Request(images=goal.images, text=goal.text, goal_id=goal_id)
         return self._encoder.call_async(request)
 

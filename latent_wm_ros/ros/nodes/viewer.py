@@ -18,9 +18,10 @@ from latent_wm_ros.runtime.preview import COLUMNS, in_rows, subgoal_cards
 from .. import topics
 from ..conversion import read_joints
 from ..images import image_message, read_image
-from ..messages import CommandReport, GuardStatus, LatentPlan, LatentState, Subgoal
+from ..messages import CommandReport, GoalContent, GuardStatus, LatentPlan, LatentState, Subgoal
 from ..rviz import topics as shown
 from ..rviz.codebook import CodeCloud
+from ..rviz.goal import draw_goal
 from ..rviz.markers import RED, WHITE, marker_array
 from ..rviz.outlets import Feed, Poster
 from ..rviz.scene import draw_arm, draw_ghost, draw_guard, draw_workspace
@@ -56,15 +57,23 @@ class ViewerNode(ModelNode):
 
     def _load_model(self) -> None:
         super().load()
+        self._goals, self._strips = map(self._poster, (shown.GOAL, shown.STRIP))
+        self.listen(topics.GOAL_CONTENT, self._on_goal)
+        self.listen(topics.PLAN, self._on_plan)
+        codebook = self.model.planner.codebook
+        self._codes = len(codebook)
+        if self._codes:
+            self._no_subgoals = codebook[:0]
+            self._load_codebook()
+        else:
+            self._no_subgoals = self.model.planner.plan(self.blank, self.blank).subgoals[:0]
+
+    def _load_codebook(self) -> None:
         self._cloud = CodeCloud(self.model.planner, self.arm.profile)
-        self._goals, self._plans, self._strips = map(
-            self._poster, (shown.GOAL, shown.PLAN, shown.STRIP)
-        )
+        self._plans = self._poster(shown.PLAN)
         self._poster(shown.CODEBOOK).publish(self._cloud.message(self._frame))
         self._feed([topics.STATE], self._draw_state, shown.STATE)
         self._feed([topics.SUBGOAL], self._draw_subgoal, shown.SUBGOAL)
-        self.listen(topics.GOAL, self._on_goal)
-        self.listen(topics.PLAN, self._on_plan)
 
     def _poster(self, topic: topics.Topic) -> Poster:
         poster = Poster(self.advertise(topic))
@@ -108,23 +117,25 @@ class ViewerNode(ModelNode):
             status = self._status if time.monotonic() - self._status_heard < SILENCE else None
             self._notices.publish(self._markers(draw_guard(status, self.arm.profile), SILENCE))
 
-    def _on_goal(self, picture: ImageMessage) -> None:
-        card = captioned(read_image(picture), 'goal', _PICTURE_WIDTH)
-        self._goals.publish(self._picture(in_rows([card])))
+    def _on_goal(self, goal: GoalContent) -> None:
+        picture = read_image(goal.images[0]) if goal.images else None
+        self._goals.publish(self._picture(draw_goal(picture, goal.text, _PICTURE_WIDTH)))
 
     def _on_plan(self, message: LatentPlan) -> None:
         plan = self._read_plan(message)
         seconds = np.cumsum([0, *plan.durations]) / self.model.embodiment.rate
-        path = self._cloud.draw_plan(plan, seconds[-1], preview=not any(message.goal_id.uuid))
-        self._plans.publish(self._markers(path))
+        if self._codes:
+            path = self._cloud.draw_plan(plan, seconds[-1], preview=not any(message.goal_id.uuid))
+            self._plans.publish(self._markers(path))
         pictures = self.model.planner.illustrate(plan)
         cards = subgoal_cards(pictures, seconds[1:].tolist(), 2 * COLUMNS)
         self._strips.publish(self._picture(in_rows(cards)))
 
     def _read_plan(self, message: LatentPlan) -> Plan:
         codes, durations = (np.array(x, np.int64) for x in (message.codes, message.durations))
-        subgoals = self.unpack(message.subgoals) if len(codes) else self.blank[None][:0]
-        known = (codes >= 0) & (codes < len(self._cloud.points))
+        none = self._no_subgoals
+        subgoals = self.unpack(message.subgoals, none) if len(codes) else none
+        known = np.isin(codes, range(self._codes) or [-1])
         if not (known.all() and len(codes) == len(durations) == len(subgoals)):
             raise MismatchError('A plan does not fit the codebook. Give every node one model.')
         return Plan(subgoals, durations, codes)

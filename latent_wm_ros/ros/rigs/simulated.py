@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from latent_wm_ros.arm import Arm
@@ -56,6 +57,7 @@ class SimulatedRig:
         self._settings, self._period = node.settings, round(1e9 / body.rate)
         self._joints = node.advertise(topics.joints(self._settings.joints))
         self._goals = node.advertise(topics.SIM_GOAL)
+        self._instructions = node.advertise(topics.SIM_INSTRUCTION)
         self._clock = node.advertise(topics.CLOCK) if self._settings.use_sim_time else None
         node.serve(Trigger, topics.JUDGE, self._judge)
         self.stamp = 0
@@ -148,8 +150,11 @@ class SimulatedRig:
         now = 0 if self._clock else time.time_ns()
         self._epoch = max(now, self.stamp + self._period) - self.simulation.read().stamp
         self._take_frame()
-        camera, picture = next(iter(goal.images.items()))
-        self._goals.publish(image_message(picture, header_at(self.stamp, camera)))
+        for camera, picture in list(goal.images.items())[:1]:
+            self._goals.publish(image_message(picture, header_at(self.stamp, camera)))
+        if goal.text:
+            self._instructions.publish(String(data=goal.text))
+            self._node.get_logger().info(f'The instruction of this scene is: {goal.text}')
         return goal
 
     def _take_frame(self) -> None:
