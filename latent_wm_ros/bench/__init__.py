@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Row:
-    """One figure."""
+    """One figure, with its count, interval or conditions if it has them."""
 
     name: str
     value: float
     unit: str
+    note: str = ''

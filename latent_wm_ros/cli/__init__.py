@@ -11,7 +11,7 @@ from typing import Any
 
 import tyro
 
-from .bench import BenchImport, BenchSpeed
+from .bench import BenchImport, BenchPtflow, BenchSpeed
 from .cache import Cache
 from .check import Check
 from .collect import Collect
@@ -43,7 +43,10 @@ COMMANDS = {
     'goal': Goal,
     'guard': Guard,
     'doctor': Doctor,
-    'bench': ('Run a benchmark.', {'speed': BenchSpeed, 'import': BenchImport}),
+    'bench': (
+        'Run a benchmark.',
+        {'speed': BenchSpeed, 'import': BenchImport, 'ptflow': BenchPtflow},
+    ),
     'cache': Cache,
 }
 

@@ -1,8 +1,13 @@
 """`latent-wm bench`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
 
-from .options import Count, Json, ModelName
+from latent_wm_ros.bench import Row
+
+from .options import Count, Device, Json, ModelName
 from .output import report
 
 
@@ -18,10 +23,7 @@ class BenchSpeed:
     def run(self) -> int:
         from latent_wm_ros.bench.speed import speed
 
-        rows = speed(self.model, self.episodes)
-        text = '\n'.join(f'{row.name:<22}{row.value:6.2f} {row.unit}' for row in rows)
-        report(text, {'rows': [asdict(row) for row in rows]}, self.json)
-        return 0
+        return _show(speed(self.model, self.episodes), self.json)
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,32 @@ class BenchImport:
     def run(self) -> int:
         from latent_wm_ros.bench.importing import importing
 
-        rows = importing(self.frames)
-        text = '\n'.join(f'{row.name:<22}{row.value:8.2f} {row.unit}' for row in rows)
-        report(text, {'rows': [asdict(row) for row in rows]}, self.json)
-        return 0
+        return _show(importing(self.frames), self.json)
+
+
+@dataclass(frozen=True)
+class BenchPtflow:
+    """Collect, train and measure PT-Flow on LIBERO-LONG. The same command resumes after a kill."""
+
+    folder: Path = Path('bench-ptflow')
+    """Keeps the data, models, results and plots. What is in it is not made again."""
+    parts: tuple[Literal['policies', 'few', 'language', 'video', 'latents', 'latency'], ...] = ()
+    """By default, all."""
+    episodes: Count = 20
+    """Of each task, in each evaluation."""
+    preset: Literal['default', 'tiny', 'paper'] = 'default'
+    """The size of the models."""
+    device: Device = 'auto'
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.bench.ptflow import Workshop, ptflow
+
+        workshop = Workshop(self.folder, self.episodes, self.preset, self.device)
+        return _show(ptflow(workshop, self.parts), self.json)
+
+
+def _show(rows: Sequence[Row], json: bool) -> int:
+    lines = (f'{row.name:<26}{row.value:9.3f} {row.unit:<9}{row.note}'.rstrip() for row in rows)
+    report('\n'.join(lines), {'rows': [asdict(row) for row in rows]}, json)
+    return 0

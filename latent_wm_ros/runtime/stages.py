@@ -2,7 +2,7 @@
 
 import shutil
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -37,8 +37,18 @@ class Stages:
         """Seed torch for one purpose, so that a resumed run draws what an unbroken one does."""
         torch.manual_seed(zlib.crc32(f'{self._model.provenance["seed"]} {purpose}'.encode()))
 
+    def borrow(self, parts: Mapping[str, Part]) -> None:
+        """Take another model's parts, by role, in place of making them."""
+        self._model.parts.update(parts)
+
     def run(self, role: str, make: Callable[[], _S]) -> _S:
         """Make a part, unless an earlier run has."""
+        if role not in self._model.parts:
+            self._model.parts[role] = self._stage(role, make)
+        built: _S = build_part(self._model.parts[role], self._device)
+        return built
+
+    def _stage(self, role: str, make: Callable[[], Storable]) -> Part:
         folder, model = self._folder / role, self._model
         if not folder.exists():
             self.seed(role)
@@ -50,9 +60,7 @@ class Stages:
                 f'{self._folder} is from a run with other data or settings. '
                 f'Repeat that command to finish it, delete it, or choose another folder.'
             )
-        model.parts[role] = stored.parts[role]
-        built: _S = build_part(model.parts[role], self._device)
-        return built
+        return stored.parts[role]
 
     def finish(self, **others: Part) -> None:
         """Write the model, with any parts that took no work, and remove the stages."""

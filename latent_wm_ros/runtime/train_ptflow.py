@@ -15,7 +15,7 @@ from latent_wm_ros.methods.ptflow.guides import Guide
 from latent_wm_ros.methods.ptflow.painter import train_painter
 from latent_wm_ros.methods.ptflow.policy import train_policy
 from latent_wm_ros.nn.devices import choose_device
-from latent_wm_ros.nn.model_files import refuse_overwrite
+from latent_wm_ros.nn.model_files import read_model, refuse_overwrite
 
 from .demonstrations import demonstrations, sample_pictures, whole_takes
 from .examples import Examples
@@ -49,8 +49,12 @@ def train_ptflow(
     most: int | None = None,
     arm: str | None = None,
     rate: float | None = None,
+    base: Path | None = None,
 ) -> FlowReport:
-    """Train into a new or empty folder. The same call resumes after a kill."""
+    """Train into a new or empty folder. The same call resumes after a kill.
+
+    A `base`, trained on the same, lends all of its parts but the policy.
+    """
     began = time.monotonic()
     refuse_overwrite(out)
     dataset, config, where = Dataset.open(data), PRESETS[preset], choose_device(device)
@@ -60,6 +64,8 @@ def train_ptflow(
     provenance = {'method': 'ptflow', 'seed': seed, 'dataset': dataset.fingerprint}
     provenance |= {'guide': guide, 'demonstrations': most, **asdict(config)}
     stages = Stages(out, takes.embodiment, provenance, where)
+    lent = read_model(base).parts if base else {}
+    stages.borrow({role: part for role, part in lent.items() if role != 'policy'})
 
     with torch.random.fork_rng(devices=[]):
         made = stages.run('encoder', lambda: fit_encoder(takes, backbone, config))

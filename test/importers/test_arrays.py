@@ -4,6 +4,8 @@ import h5py
 import numpy as np
 import pytest
 
+from latent_wm_ros.arm import Arm
+from latent_wm_ros.arm.robosuite import robosuite_panda
 from latent_wm_ros.core import DatasetError
 from latent_wm_ros.data import streams
 
@@ -52,6 +54,27 @@ def test_libero_is_turned_upright_and_its_actions_are_shifted(tmp_path, imported
         'open the drawer',
         'opaque',
     )
+
+
+def test_liberos_own_panda_becomes_the_simulators(tmp_path, imported):
+    arm = Arm.load('panda')
+    seen = {'agentview_rgb': frames(STEPS), 'ee_states': np.zeros((8, 6))}
+    seen |= {
+        'joint_states': np.tile(arm.profile.home, (8, 1)),
+        'gripper_states': [[0.03, -0.03]] * 8,
+    }
+    controller = {'type': 'OSC_POSE', 'output_max': [0.05] * 3 + [0.5] * 3, 'kp': 150}
+    settings = {'robots': ['Panda'], 'controller_configs': controller | {'control_delta': True}}
+    source = write_demos(tmp_path / 'a.hdf5', seen, env_args={'env_kwargs': settings})
+    actions = np.random.default_rng(0).uniform(-1, 1, (8, 7)).astype(np.float32)
+    with h5py.File(source, 'a') as file:
+        del file['data/demo_0/actions']
+        file['data/demo_0/actions'] = actions
+    dataset, _ = imported(source)
+    assert dataset.embodiment == robosuite_panda(dataset.embodiment.cameras, 20)
+    np.testing.assert_array_equal(dataset[0].actions, actions[1:])
+    home = arm.state(arm.named(np.array([*arm.profile.home, 0.03])))
+    np.testing.assert_allclose(dataset[0].state, [home] * 8, atol=1e-5)
 
 
 def test_robomimic_is_taken_as_it_is(tmp_path, imported):

@@ -2,13 +2,14 @@ import av
 import numpy as np
 import pytest
 
+from latent_wm_ros.core import Goal
 from latent_wm_ros.runtime.video import SECONDS_HELD, SPEED, recording
 
 GOAL = np.full((24, 32, 3), (200, 30, 30), np.uint8)
 
 
 def film(path, greys):
-    with recording(path, GOAL, rate=5) as add:
+    with recording(path, Goal({'front': GOAL}), rate=5) as add:
         for grey in greys:
             add(np.full((241, 321, 3), grey, np.uint8))
 

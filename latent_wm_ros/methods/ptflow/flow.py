@@ -78,15 +78,14 @@ class Flow(Network):
         return torch.as_tensor(self.clock(torch.cat([z0, goal - z0], dim=1))[:, 0].float())
 
     def loss(self, shown: Demonstrations, clips: Clips) -> Tensor:
-        """No ODE is solved: v learns the Jacobian of f times the features' rate of change."""
+        """No ODE is solved: v learns the true speed at each moment."""
         s0, s_goal = shown.patches(clips.first), shown.patches(clips.goal)
         s = shown.patches(shown.within(clips, clips.now)).flatten(0, 1)
         anchors = s0.repeat_interleave(MOMENTS, dim=0)
         tokens = self.read(torch.cat([s0, s_goal, s]), torch.cat([s0, s0, anchors]))
         z0, goal, z = tokens.split([len(s0), len(s0), len(s)])
         with torch.no_grad():
-            slopes = shown.rates_of_change(clips).flatten(0, 1)
-            speed = torch.func.jvp(lambda s: self.read(s, anchors), (s,), (slopes,))[1]
+            speed = self.true_speed(shown, clips, s, anchors)
         goal, goal_loss = self._aim(shown, clips, z0, goal)
         z0, goal = (each.repeat_interleave(MOMENTS, dim=0) for each in (z0, goal))
         # A field that has seen only true tokens would let a solver's errors pile up.
@@ -94,9 +93,14 @@ class Flow(Network):
         nudge *= torch.randn_like(z[:, :1])
         velocity = self.field.towards(z0, goal)(shown.taus(clips).flatten(), z + nudge)
         field_loss = (velocity - speed + _RETURN * nudge).square().mean() / speed.square().mean()
-        return self.rebuilding_loss(z, s, anchors) + 0.3 * field_loss + goal_loss
+        return self._rebuilding_loss(z, s, anchors) + 0.3 * field_loss + goal_loss
 
-    def rebuilding_loss(self, z: Tensor, s: Tensor, s0: Tensor) -> Tensor:
+    def true_speed(self, shown: Demonstrations, clips: Clips, s: Tensor, s0: Tensor) -> Tensor:
+        """dz/dτ at the clips' moments: the Jacobian of f times the patches' rate of change."""
+        slopes = shown.rates_of_change(clips).flatten(0, 1)
+        return torch.as_tensor(torch.func.jvp(lambda s: self.read(s, s0), (s,), (slopes,))[1])
+
+    def _rebuilding_loss(self, z: Tensor, s: Tensor, s0: Tensor) -> Tensor:
         """As a share of the change. Patches are rebuilt apart, so half of them will do."""
         which = torch.randperm(s.shape[1], device=s.device)[::2]
         error = (self.rebuild(z, s0, which) - s[:, which]).square().mean()
@@ -116,9 +120,9 @@ class Flow(Network):
         return goal, 0.3 * misread + 0.3 * (self._log_time(z0, goal) - left).abs().mean()
 
 
-def train_flow(shown: Demonstrations, config: Config, anchored: bool = True) -> Flow:
+def train_flow(shown: Demonstrations, config: Config, flow: Flow | None = None) -> Flow:
     """Learn from video and instructions. Actions play no part."""
-    flow = Flow.sized_for(shown, config, anchored)
+    flow = flow or Flow.sized_for(shown, config)
 
     def loss() -> Tensor:
         return flow.loss(shown, shown.clips(config.batch, MOMENTS))

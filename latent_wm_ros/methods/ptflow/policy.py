@@ -16,6 +16,7 @@ _BATCH = 128
 _SKETCH = 16  # The numbers kept of each patch.
 _PITCHES = (1.0, 2.0, 4.0)
 _PICTURE_NOISE = 0.3
+_PATCH_NOISE = 0.8  # Without it, a policy learns its few episodes by their pixels.
 
 
 class Policy(Network):
@@ -52,7 +53,7 @@ class Policy(Network):
     def forward(self, patches: Tensor, state: Tensor, c: Tensor, ahead: Tensor) -> Tensor:
         """Actions [B, horizon, A], of patches [B, cameras, P, D] and of ẑ - z₀ [B, n, Z]."""
         sketch = (patches * (self.guide != 'blind')) @ self.sketch
-        seen = self.see(nn.functional.dropout(sketch.flatten(1), 0.1, self.training))
+        seen = self.see(sketch.flatten(1))
         state = self.standardize(state)
         phases = (state[..., None] * state.new_tensor(_PITCHES)).flatten(1)
         felt = self.feel(torch.cat([state, phases.sin(), phases.cos()], dim=1))
@@ -69,13 +70,14 @@ def train_policy(shown: Demonstrations, flow: Flow, guide: Guide, config: Config
     policy.standardize.fit(shown.state, floor=0.01)
     gists, ahead = _briefings(shown, flow, guide)
     steps = torch.arange(horizon, device=device)
+    noise = _PATCH_NOISE * torch.randn(8 * _BATCH, *sizes[:3], device=device)  # Slow to draw anew.
 
     def loss() -> Tensor:
         t = shown.frames(_BATCH)
         which = torch.randint_like(t, len(gists))
         gist = gists[which, t]
         gist += torch.randn_like(gist) * gist.new_tensor([[_PICTURE_NOISE], [WORD_NOISE]])
-        patches = shown.patches(t, slice(None))
+        patches = shown.patches(t, slice(None)) + noise[torch.randint_like(t, len(noise))]
         actions = policy(patches, shown.state[t], cue(gist), ahead[which, t].float())
         return (actions - shown.actions[shown.timeline.shift(t[:, None], steps)]).abs().mean()
 

@@ -76,9 +76,10 @@ class World:
 @contextmanager
 def _seeded(seed: int) -> Iterator[None]:
     """LIBERO draws from NumPy's global generator."""
-    bits = np.random.get_bit_generator()
-    np.random.set_bit_generator(np.random.MT19937(seed))
+    shared = np.random.mtrand._rand
+    before = shared.get_state()
+    shared.set_state(np.random.RandomState(np.random.MT19937(seed)).get_state())
     try:
         yield
     finally:
-        np.random.set_bit_generator(bits)
+        shared.set_state(before)

@@ -1,0 +1,87 @@
+"""The benchmark's data, models and results, each made once and kept in one folder."""
+
+import json
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from latent_wm_ros.arm.robosuite import RATE
+from latent_wm_ros.core.atomic import write_atomically
+from latent_wm_ros.data import Dataset
+from latent_wm_ros.methods.ptflow.guides import Guide
+from latent_wm_ros.nn.model_files import model_fingerprint
+from latent_wm_ros.runtime.collect import collect
+from latent_wm_ros.runtime.evaluate import evaluate
+from latent_wm_ros.runtime.tasks import task
+from latent_wm_ros.runtime.train_ptflow import train_ptflow
+
+TASK = 'libero-10'
+LIGHT = 'mujoco-light'
+PROBLEMS = 10
+
+_HELD_OUT = 20
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """A folder, and the size of the runs in it.
+
+    Attributes:
+        folder: Where all of it is kept.
+        episodes: Of each task, in an evaluation.
+        preset: Of every model.
+        device: Where they train and run.
+    """
+
+    folder: Path
+    episodes: int = 20
+    preset: str = 'default'
+    device: str = 'auto'
+
+    @property
+    def seeds(self) -> range:
+        """Of an evaluation: the first initial states of each task."""
+        return range(PROBLEMS * self.episodes)
+
+    def demonstrations(self) -> Dataset:
+        """What `collect` gives by default."""
+        chosen = task(TASK, LIGHT)
+        return collect(chosen, self.folder / 'demonstrations', chosen.episodes, seed=0)
+
+    def held_out(self) -> Dataset:
+        """Other demonstrations, by the first camera, at the benchmark's own frame rate."""
+        chosen = task(TASK, LIGHT)
+        with closing(chosen.simulation()) as simulation:
+            body = simulation.embodiment
+        like = replace(body, cameras=body.cameras[:1], rate=RATE)
+        chosen = replace(chosen, simulation=partial(chosen.simulation, like=like))
+        return collect(chosen, self.folder / 'held-out', _HELD_OUT, seed=1)
+
+    def model(self, guide: Guide = 'sequential', most: int | None = None) -> Path:
+        """One with all of the demonstrations, or `most` of each task. Guides share their flow."""
+        out = self.folder / f'{self.preset}-{most or "all"}-{guide}'
+        if not out.exists():
+            base = None if guide == 'sequential' else self.model(most=most)
+            data, options = self.demonstrations().folder, (None, self.preset, self.device)
+            train_ptflow(data, out, 0, *options, guide=guide, most=most, base=base)
+        return out
+
+    def successes(self, model: Path, protocol: str = 'official', sim: str = LIGHT) -> list[bool]:
+        """For each seed, whether a model succeeds."""
+
+        def run() -> list[bool]:
+            trial = (str(model), task(TASK, sim), protocol, self.seeds)
+            return [outcome.success for outcome in evaluate(*trial, device=self.device)]
+
+        name = f'{model.name}-{model_fingerprint(model)[:8]}-{protocol}-{sim}-{self.episodes}'
+        return list(self.kept(name, run))
+
+    def kept(self, name: str, make: Callable[[], Any]) -> Any:
+        """Plain values, made unless an earlier run has."""
+        path = self.folder / 'results' / f'{name}.json'
+        if not path.exists():
+            write_atomically(path, json.dumps(make()).encode())
+        return json.loads(path.read_bytes())
