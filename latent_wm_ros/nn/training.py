@@ -22,10 +22,12 @@ def fit(
     rate: float,
     description: str,
     half: bool = False,
+    clip: float | None = None,
 ) -> None:
     """Minimize a loss that draws its own batches, then freeze the network.
 
-    With `half`, products are in bfloat16 where the device is faster for it.
+    With `half`, products are in bfloat16 where the device is faster for it. `clip` bounds the
+    gradient's length.
     """
     device = next(network.parameters()).device
     optimizer = torch.optim.AdamW(network.parameters(), rate, weight_decay=0.01, fused=True)
@@ -38,6 +40,8 @@ def fit(
             with autocast(device, half):
                 value = loss()
             torch.autograd.backward(value)
+            if clip:
+                nn.utils.clip_grad_norm_(network.parameters(), clip, foreach=True)
             optimizer.step()
             schedule.step()
             advance()

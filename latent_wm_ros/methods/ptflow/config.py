@@ -36,7 +36,7 @@ class Config:
     layers: int = 2
     hidden: int = 512
     batch: int = 32
-    flow_steps: int = 8000
+    flow_steps: int = 7000
     painter_steps: int = 5000
     policy_steps: int = 8000
     look: float = 0.3

@@ -16,8 +16,8 @@ MOMENTS = 2
 WORD_NOISE = 0.5
 """On an instruction's gist in training, so that other words for it lead the same way."""
 
-_NUDGE = 0.3  # Of a token's distance from the first.
-_RETURN = 6.0  # How fast a nudged token is drawn back, for each unit of τ.
+_LAG, _STRAY = 1.0, 0.6  # Nudges along a token's change and along another's, as shares of them.
+_RETURN = 14.0  # How fast a nudged token is drawn back, for each unit of τ.
 
 
 class Flow(Network):
@@ -89,11 +89,13 @@ class Flow(Network):
         goal, goal_loss = self._aim(shown, clips, z0, goal)
         z0, goal = (each.repeat_interleave(MOMENTS, dim=0) for each in (z0, goal))
         # A field that has seen only true tokens would let a solver's errors pile up.
-        nudge = _NUDGE * torch.rand_like(z[:, :1]) * (z - z0).detach().roll(1, dims=0)
-        nudge *= torch.randn_like(z[:, :1])
-        velocity = self.field.towards(z0, goal)(shown.taus(clips).flatten(), z + nudge)
-        field_loss = (velocity - speed + _RETURN * nudge).square().mean() / speed.square().mean()
-        return self._rebuilding_loss(z, s, anchors) + 0.3 * field_loss + goal_loss
+        change = (z - z0).detach()
+        lag, stray = torch.rand_like(z[:, :1]), torch.randn_like(z[:, :1])
+        nudge = _STRAY * stray * change.roll(1, dims=0) - _LAG * lag * change
+        wanted = speed - _RETURN * nudge
+        velocity = self.field.towards(z0, goal)(shown.taus(clips).flatten(), z0 + change + nudge)
+        field_loss = (velocity - wanted).square().mean() / wanted.square().mean().clamp(min=0.1)
+        return self._rebuilding_loss(z, s, anchors) + field_loss + goal_loss
 
     def true_speed(self, shown: Demonstrations, clips: Clips, s: Tensor, s0: Tensor) -> Tensor:
         """dz/dτ at the clips' moments: the Jacobian of f times the patches' rate of change."""
@@ -127,5 +129,5 @@ def train_flow(shown: Demonstrations, config: Config, flow: Flow | None = None) 
     def loss() -> Tensor:
         return flow.loss(shown, shown.clips(config.batch, MOMENTS))
 
-    fit(flow, loss, config.flow_steps, 0.2 / config.width, 'Learning the flow', half=True)
+    fit(flow, loss, config.flow_steps, 0.2 / config.width, 'Learning the flow', half=True, clip=1)
     return flow

@@ -11,7 +11,6 @@ from .hand import OPEN, SHUT, UP, Advice, Hand, about_z, attitude, length, ramp
 _REACH = 0.015  # Metres from the grasp at which the fingers start to shut.
 _SPARE = (0.0, 0.012)  # Metres of opening beyond a thing's width: too little, and enough.
 _SNUG = 0.008  # Metres of opening beyond a thing's width, under which it is gripped.
-_PARTED = 0.02  # Likewise, over which it is free.
 _AROUND = 0.03  # Metres from the grasp, within which the fingers are around a thing.
 _HOVER = 0.05  # Metres over the grasp, while the fingers reopen.
 _PRESS = 0.012  # Metres that the hand aims below the release, so that it does not dawdle.
@@ -34,6 +33,7 @@ class Thing:
         yaw: Of the hand.
         lean: Likewise.
         care: How many times narrower than usual the way down to it is.
+        parted: The opening beyond its width over which it is free. A handle needs more.
     """
 
     body: str
@@ -43,6 +43,7 @@ class Thing:
     yaw: float = 0
     lean: float = 0
     care: float = 1
+    parted: float = 0.02
 
     def position(self, hand: Hand) -> Array:
         """Its origin."""
@@ -93,10 +94,11 @@ def move(hand: Hand, thing: Thing, place: Place) -> Advice | None:
     return pick(hand, thing, place.cruise)
 
 
-def let_go(hand: Hand, thing: Thing, parted: float = _PARTED) -> Advice | None:
+def let_go(hand: Hand, thing: Thing) -> Advice | None:
     """Wait for the fingers to part, or they would drag the thing along. None once they have."""
     goal = thing.grasp_point(hand)
-    if length(goal - hand.tip) > _AROUND or hand.opening > min(thing.width + parted, _WIDE_OPEN):
+    free = hand.opening > min(thing.width + thing.parted, _WIDE_OPEN)
+    if free or length(goal - hand.tip) > _AROUND:
         return None
     return hand.servo(goal + UP * _PRESS / 2, attitude(thing.yaw, thing.lean), OPEN)
 

@@ -27,11 +27,12 @@ _PUSHING = attitude(_QUARTER, 0.85)  # Leant, so that the fingers lead the palm.
 _DRAWER_SHUT = 0.001
 
 # The oven is too low for a hand above the mug, so the hand leans and takes the handle.
-_MUG = Thing('white_yellow_mug_1_main', (0, -0.055, 0.074), 0.02, -_QUARTER, _QUARTER, 1.0)
+_MUG = Thing(
+    'white_yellow_mug_1_main', (0, -0.055, 0.074), 0.02, -_QUARTER, _QUARTER, 1.0, parted=0.045
+)
 _IN_OVEN = np.array([-0.035, -0.025, 0.038])
 _REACHING_IN = attitude(_MUG.yaw, _MUG.lean)
 _INSIDE = 0.04  # How far short of its place the mug may stand. The door nudges it home.
-_UNHOOKED = 0.045  # Of opening beyond the handle's width.
 _SLANT = 0.25  # Sideways, for each metre to go.
 _OFF_SLANT = (0.012, 0.035)  # Full speed ahead, and none.
 _STRIDE, _OVERSHOOT, _ARRIVED = 0.05, 0.015, 0.005
@@ -61,7 +62,7 @@ def mug_in_microwave(hand: Hand) -> Advice:
         return _slide_in(hand, error)
     if error[1] > _INSIDE:
         return pick(hand, _MUG, _OVER_DOOR)
-    return let_go(hand, _MUG, _UNHOOKED) or _shut_door(hand)
+    return let_go(hand, _MUG) or _shut_door(hand)
 
 
 def _slide_in(hand: Hand, error: Array) -> Advice:

@@ -4,7 +4,7 @@ from .hand import OPEN, SHUT, UP, Advice, Hand, attitude, length
 
 _KNOB = 'flat_stove_1_button'
 _KNOB_HEIGHT = 0.032
-_KNOB_REACH = 0.018
+_KNOB_REACH = 0.022
 _PINCHED = 0.04  # Between the fingers.
 _OVER_KNOB = 1.08
 _LIT = 0.85  # The benchmark asks for 0.5.
@@ -16,10 +16,12 @@ def light_stove(hand: Hand) -> Advice | None:
     """Pinch the knob and twist it, or None when it is on and free."""
     angle = float(hand.world.data.joint(_KNOB).qpos[0])
     goal = hand.world.data.body(_KNOB).xpos + UP * _KNOB_HEIGHT
-    if hand.holds(_KNOB) and hand.opening < _PINCHED:
+    # The fingers' contacts come and go as the knob turns, so they are not asked.
+    around = length(goal - hand.tip) < _KNOB_REACH
+    if around and hand.opening < _PINCHED:
         return hand.servo(goal, attitude(angle + _TWIST), SHUT if angle < _LIT else OPEN)
     if angle > _STILL_LIT:
         return None
-    if length(goal - hand.tip) < _KNOB_REACH:
+    if around:
         return hand.servo(goal, attitude(angle), SHUT)
     return hand.swoop(goal, attitude(angle), OPEN, _OVER_KNOB)

@@ -19,10 +19,10 @@ CHEESE = Thing('cream_cheese_1_main', (0, 0, 0.002), 0.042, heading=np.pi)
 _CROWDED_CHEESE = replace(CHEESE, yaw=-0.2)  # Keeps the palm off the milk.
 _BUTTER = replace(CHEESE, body='butter_1_main', width=0.04)
 _PUDDING = Thing('chocolate_pudding_1_main', (0, 0, 0), 0.046, heading=np.pi)
-# Mugs are taken by the rim opposite the handle, and pots by the handle.
+# Mugs are taken by the rim opposite the handle, and pots by the knob: by the handle they swing.
 _WHITE_MUG = Thing('porcelain_mug_1_main', (0, -0.053, 0.088), 0.008)
 _YELLOW_MUG = Thing('white_yellow_mug_1_main', (0, 0.063, 0.083), 0.008)
-_POT = Thing('moka_pot_1_main', (0, -0.068, 0.052), 0.014, heading=np.pi, yaw=_QUARTER)
+_POT = Thing('moka_pot_1_main', (0, 0, 0.077), 0.012, parted=0.03)
 _OTHER_POT = replace(_POT, body='moka_pot_2_main')
 
 _OVER_GROCERIES, _OVER_MUGS, _OVER_STOVE, _OVER_POTS = 0.68, 0.66, 1.11, 1.2
@@ -67,7 +67,7 @@ def pot_on_lit_stove(hand: Hand) -> Advice:
 
 
 def pots_on_stove(hand: Hand) -> Advice:
-    """On a diagonal, which keeps the fingers on the second handle clear of the first pot."""
+    """On a diagonal, which keeps the first pot clear of the second one's handle."""
     front = Place(_beside(hand, 'flat_stove_1_burner', (0.044, 0.038, 0.096)), _OVER_POTS)
     back = Place(_beside(hand, 'flat_stove_1_burner', (-0.044, -0.038, 0.096)), _OVER_POTS)
     return move_all(hand, (_OTHER_POT, front), (_POT, back))
