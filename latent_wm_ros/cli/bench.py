@@ -49,7 +49,7 @@ class BenchPtflow:
     parts: tuple[Literal['policies', 'few', 'language', 'video', 'latents', 'latency'], ...] = ()
     """By default, all."""
     episodes: Count = 20
-    """Of each task, in each evaluation."""
+    """Of each task. The table of guides and the paraphrases get half as many."""
     preset: Literal['default', 'tiny', 'paper'] = 'default'
     """The size of the models."""
     device: Device = 'auto'

@@ -42,7 +42,7 @@ def train_ptflow(
     out: Path,
     seed: int = 0,
     encoder: str | None = None,
-    preset: str = 'default',
+    preset: str | Config = 'default',
     device: str = 'auto',
     *,
     guide: Guide = 'sequential',
@@ -57,7 +57,8 @@ def train_ptflow(
     """
     began = time.monotonic()
     refuse_overwrite(out)
-    dataset, config, where = Dataset.open(data), PRESETS[preset], choose_device(device)
+    dataset, where = Dataset.open(data), choose_device(device)
+    config = PRESETS[preset] if isinstance(preset, str) else preset
     takes = whole_takes(dataset, arm, rate, most)
     backbone = load_backbone(encoder or config.backbone, str(where))
     config = replace(config, backbone=backbone.name)

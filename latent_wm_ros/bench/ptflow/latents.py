@@ -21,7 +21,7 @@ from latent_wm_ros.runtime.model import build_part
 
 from .workshop import Workshop
 
-_SHARE_OF_STEPS = 0.25
+_SHARE_OF_STEPS = 0.2
 _FRAMES = 64
 _DRAWN = 4  # Episodes.
 

@@ -24,7 +24,7 @@ def policies(workshop: Workshop) -> Iterator[Row]:
         yield _rate(name, successes)
         yield from (_rate(f'{name}_task_{n}', successes[n::PROBLEMS]) for n in range(PROBLEMS))
     for guide in get_args(Guide):
-        yield _rate(guide, workshop.successes(workshop.model(guide)))
+        yield _rate(guide, workshop.halved.successes(workshop.model(guide)))
 
 
 def few_demonstrations(workshop: Workshop) -> Iterator[Row]:
@@ -38,7 +38,7 @@ def few_demonstrations(workshop: Workshop) -> Iterator[Row]:
 
 def language(workshop: Workshop) -> Iterator[Row]:
     """Words that the model has never met, and no goal picture."""
-    yield _rate('paraphrased', workshop.successes(workshop.model(), 'paraphrased'))
+    yield _rate('paraphrased', workshop.halved.successes(workshop.model(), 'paraphrased'))
 
 
 def _rate(name: str, successes: Sequence[bool]) -> Row:

@@ -11,6 +11,7 @@ from typing import Any
 from latent_wm_ros.arm.robosuite import RATE
 from latent_wm_ros.core.atomic import write_atomically
 from latent_wm_ros.data import Dataset
+from latent_wm_ros.methods.ptflow.config import PRESETS
 from latent_wm_ros.methods.ptflow.guides import Guide
 from latent_wm_ros.nn.model_files import model_fingerprint
 from latent_wm_ros.runtime.collect import collect
@@ -46,6 +47,11 @@ class Workshop:
         """Of an evaluation: the first initial states of each task."""
         return range(PROBLEMS * self.episodes)
 
+    @property
+    def halved(self) -> 'Workshop':
+        """The same, with half of the episodes."""
+        return replace(self, episodes=max(self.episodes // 2, 1))
+
     def demonstrations(self) -> Dataset:
         """What `collect` gives by default."""
         chosen = task(TASK, LIGHT)
@@ -61,12 +67,20 @@ class Workshop:
         return collect(chosen, self.folder / 'held-out', _HELD_OUT, seed=1)
 
     def model(self, guide: Guide = 'sequential', most: int | None = None) -> Path:
-        """One with all of the demonstrations, or `most` of each task. Guides share their flow."""
+        """One with all of the demonstrations, or `most` of each task. Guides share their flow.
+
+        With `most` it trains half as long, and its image decoder, which is not used, hardly at all.
+        """
         out = self.folder / f'{self.preset}-{most or "all"}-{guide}'
         if not out.exists():
             base = None if guide == 'sequential' else self.model(most=most)
-            data, options = self.demonstrations().folder, (None, self.preset, self.device)
-            train_ptflow(data, out, 0, *options, guide=guide, most=most, base=base)
+            data, config = self.demonstrations().folder, PRESETS[self.preset]
+            if most:
+                flow, policy = config.flow_steps // 2, config.policy_steps // 2
+                config = replace(config, flow_steps=flow, policy_steps=policy, painter_steps=20)
+            train_ptflow(
+                data, out, 0, None, config, self.device, guide=guide, most=most, base=base
+            )
         return out
 
     def successes(self, model: Path, protocol: str = 'official', sim: str = LIGHT) -> list[bool]:

@@ -37,8 +37,8 @@ class Config:
     hidden: int = 512
     batch: int = 32
     flow_steps: int = 7000
-    painter_steps: int = 5000
-    policy_steps: int = 8000
+    painter_steps: int = 7000
+    policy_steps: int = 7000
     look: float = 0.3
     chunk: float = 0.6
 

@@ -65,9 +65,11 @@ class Flow(Network):
         """The token [B, Z] of the goal that an instruction's gist [B, K] asks for."""
         return torch.as_tensor(z0 + self.interpreter(torch.cat([z0, words], dim=1)))
 
-    def ends(self, s0: Tensor, goal: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+    def ends(self, s0: Tensor, goal: Tensor, words: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """z₀ and z_goal [B, Z]. Where a goal's patches are NaN, its words stand in."""
         z0, pictured = self.read(torch.cat([s0, goal.nan_to_num()]), s0.repeat(2, 1, 1)).chunk(2)
+        if words is None:
+            return z0, pictured
         return z0, torch.where(goal[:, 0, :1].isnan(), self.interpret(words, z0), pictured)
 
     def seconds_left(self, z0: Tensor, goal: Tensor) -> Tensor:

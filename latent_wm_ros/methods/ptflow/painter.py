@@ -17,7 +17,8 @@ from .config import Config
 from .field import integrate_each
 from .flow import Flow
 
-_BATCH = 16
+_CLIPS, _MOMENTS = 8, 3
+_FARTHEST = 1.4  # The τ up to which forecasts are painted in training.
 _PIXELS = 7  # Painted along each side of a patch.
 
 
@@ -42,7 +43,10 @@ class Painter(Network):
         self.place = nn.Parameter(0.3 * torch.randn(width, self.grid, self.grid))
         self.blocks = nn.ModuleList(
             nn.Sequential(
-                nn.Conv2d(width, width, 3, padding=1), nn.GELU(), nn.Conv2d(width, width, 1)
+                nn.GroupNorm(1, width),
+                nn.Conv2d(width, width, 3, padding=1),
+                nn.GELU(),
+                nn.Conv2d(width, width, 1),
             )
             for _ in range(3)
         )
@@ -95,24 +99,27 @@ def as_floats(pictures: Tensor) -> Tensor:
 def train_painter(shown: Demonstrations, flow: Flow, config: Config) -> Painter:
     """Learn to paint true patches, and also the flow's forecasts, which are vaguer."""
     size = shown.picture(shown.frames(1)).shape[1:3]
-    painter = Painter(*shown.features.shape[2:], config.width, size).to(flow.device)
+    painter = Painter(*shown.features.shape[2:], config.hidden * 5 // 16, size).to(flow.device)
+
+    def reference(frames: Tensor, given: Tensor) -> Reference:
+        parts = (as_floats(shown.picture(frames)), shown.patches(frames), given)
+        return Reference(*(part.repeat_interleave(_MOMENTS, dim=0) for part in parts))
 
     def loss() -> Tensor:
-        clips = shown.clips(_BATCH, 1)
-        now = shown.within(clips, clips.now)[:, 0]
-        s0, goal = shown.patches(clips.first), shown.patches(clips.goal)
-        z0, aim = flow.read(s0, s0), flow.read(goal, s0)
-        taus = shown.taus(clips)[:, 0]
-        z = integrate_each(flow.field.towards(z0, aim), z0, taus.clamp(max=1.5), steps=5)
-        forecast, start, end = torch.rand(3, _BATCH, device=now.device)
-        foreseen = (forecast < 0.8) & (taus < 1.5)
-        patches = torch.where(foreseen[:, None, None], flow.rebuild(z, s0), shown.patches(now))
-        references = [
-            Reference(as_floats(shown.picture(clips.first)), s0, start < 0.9),
-            Reference(as_floats(shown.picture(clips.goal)), goal, (start < 0.9) & (end < 0.8)),
-        ]
-        errors = (painter(patches, references) - as_floats(shown.picture(now))).square()
-        return torch.as_tensor((errors.mean((1, 2, 3)) + 3e-4).log().mean())
+        clips = shown.clips(_CLIPS, _MOMENTS)
+        now, taus = shown.within(clips, clips.now).flatten(), shown.taus(clips).flatten()
+        with_start, with_goal = torch.rand(2, _CLIPS, device=now.device) < 0.9
+        start, goal = (
+            reference(clips.first, with_start),
+            reference(clips.goal, with_start & with_goal),
+        )
+        ends = flow.ends(start.patches[::_MOMENTS], goal.patches[::_MOMENTS])
+        z0, aim = (each.repeat_interleave(_MOMENTS, dim=0) for each in ends)
+        z = integrate_each(flow.field.towards(z0, aim), z0, taus.clamp(max=_FARTHEST), steps=10)
+        foreseen = (torch.rand_like(taus) < 0.85) & (taus < _FARTHEST)
+        patches = flow.rebuild(z, start.patches).where(foreseen[:, None, None], shown.patches(now))
+        errors = (painter(patches, [start, goal]) - as_floats(shown.picture(now))).square()
+        return torch.as_tensor((errors.mean((1, 2, 3)) + 1e-3).log().mean())
 
-    fit(painter, loss, config.painter_steps, 0.25 / config.width, 'Learning to paint', half=True)
+    fit(painter, loss, config.painter_steps, 1 / config.hidden, 'Learning to paint', half=True)
     return painter
