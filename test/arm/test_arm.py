@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from latent_wm_ros.arm import Arm
 from latent_wm_ros.arm.kinematics import rotation_vector
+from latent_wm_ros.arm.robosuite import robosuite_panda
 from latent_wm_ros.core import SetupError
 from latent_wm_ros.sim.rendering import mujoco
 
@@ -74,3 +75,11 @@ def test_an_unknown_arm_lists_the_known_ones():
 def test_a_home_in_degrees_or_outside_the_workspace_is_refused(home, words):
     with pytest.raises(SetupError, match=words):
         Arm(replace(ARM.profile, home=home))
+
+
+@given(st.tuples(*[st.floats(-1, 1)] * 7).map(np.float32))
+def test_a_twist_is_read_back_from_its_targets_with_the_hand_turned(action):
+    panda, space = Arm.load('panda'), robosuite_panda((), 20).action_space()
+    turned = panda.named(np.array([0, 0.2, 0, -2.2, 0.5, 2.2, -0.6, 0.02]))
+    targets = panda.targets(space, action, turned)
+    np.testing.assert_allclose(panda.twist(space, turned, targets), action, atol=0.03)

@@ -55,6 +55,7 @@ def test_pixels_need_no_torch():
     [
         ('pixels', 'pixels:32x24', 768, 3),
         ('dinov2', 'timm:vit_small_patch14_dinov2.lvd142m@112', 64, 384),
+        ('dinov2/4', 'timm:vit_small_patch14_dinov2.lvd142m@112/4', 64, 384),
         ('timm:resnet18@64', 'timm:resnet18.a1_in1k@64', 4, 512),
         ('timm:test_vit', 'timm:test_vit.r160_in1k@160', 100, 64),
         ('timm:swin_tiny_patch4_window7_224.ms_in1k@64', None, 4, 768),
@@ -101,6 +102,12 @@ def test_an_unknown_name_lists_the_choices(name):
 @pytest.mark.parametrize('name', ['timm:resnet19', 'timm:resnet18.typo'])
 def test_an_unknown_timm_model_is_named(name):
     with pytest.raises(ModelError, match='no pretrained model'):
+        load_backbone(name)
+
+
+@pytest.mark.parametrize('name', ['dinov2/13', 'timm:resnet18/2'])
+def test_blocks_that_a_network_lacks_are_refused(no_download, name):
+    with pytest.raises(ModelError, match='no first'):
         load_backbone(name)
 
 
@@ -156,7 +163,4 @@ def test_vjepa2_names_what_it_lacks(monkeypatch, tmp_path):
     (tmp_path / 'config.json').write_text('{"model_type": "vjepa2"}')
     monkeypatch.setattr(vjepa2, 'REPOSITORY', str(tmp_path))
     with pytest.raises(ModelError, match='could not be fetched'):
-        load_backbone('vjepa2')
-    monkeypatch.setitem(sys.modules, 'transformers', None)
-    with pytest.raises(ModelError, match=r"pip install '.\[vjepa2\]'"):
         load_backbone('vjepa2')

@@ -38,6 +38,17 @@ def test_a_frame_does_not_depend_on_which_others_are_asked_for(tau, others):
     torch.testing.assert_close(integrate(spin, START, torch.tensor([tau, *others]))[0], alone)
 
 
+def test_the_papers_preset_has_one_token_of_768_for_256_patches():
+    config = PRESETS['paper']
+    with torch.device('meta'):
+        flow = Flow(
+            256, config.dims, 128, config.latent, config.width, config.layers, config.hidden
+        )
+        s = torch.zeros(2, 256, 768)
+        assert flow.read(s, s).shape == (2, 768)
+        assert flow.rebuild(flow.read(s, s), s).shape == s.shape
+
+
 def test_each_token_can_go_to_a_time_of_its_own():
     reached = integrate_each(spin, START, torch.tensor([0.5, -1.0]), steps=8)
     expected = torch.stack([spun(0.5)[0], spun(-1.0)[1]])

@@ -3,6 +3,7 @@
 import av
 import numpy as np
 import pytest
+import torch
 
 import puck
 from latent_wm_ros.cli import main
@@ -170,3 +171,12 @@ def test_imagine_names_a_mistake(folder, tmp_path, capfd, options, cause):
 def test_check_says_that_it_is_for_the_other_method(folder, capfd):
     assert main(['check', str(folder / 'model'), '--data', str(folder / 'data')]) == 1
     assert '`train vqwm`' in capfd.readouterr().err
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a CUDA device')
+def test_cuda_trains_a_model_that_acts_as_it_does_on_the_cpu(folder, tmp_path):
+    train_ptflow(folder / 'data', tmp_path / 'model', preset='tiny', device='cuda')
+    agents = (Agent.load(tmp_path / 'model', device) for device in ('cpu', 'cuda'))
+    on_cpu, on_cuda = (drive(agent, Goal(text=TO_SOFA)) for agent in agents)
+    np.testing.assert_allclose(on_cuda, on_cpu, atol=0.01)
+    assert np.linalg.norm(on_cuda - SOFA) < 0.12

@@ -54,7 +54,7 @@ def agent(monkeypatch):
 
 
 def run(**options):
-    with DirectTrials('pretender', task('hanoi')) as trials:
+    with DirectTrials('hanoi', task('hanoi')) as trials:
         return trials.run(SEED, 'tower', **options)
 
 

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from latent_wm_ros.core import CommandRefusedError, LatentWMError
-from latent_wm_ros.sim.hanoi import HanoiSimulation, play, rules, scene
+from latent_wm_ros.sim.hanoi import HanoiSimulation, play, play_one_move, rules, scene
 from latent_wm_ros.sim.hanoi.referee import OFF
 
 TOWER = {'start': [0, 0, 0, 0], 'goal': [2, 2, 2, 2]}
@@ -119,3 +119,10 @@ def test_the_bystander_makes_one_legal_move(env):
         assert boards[0] == start
         assert set(boards) == {start, boards[-1]}
         assert rules.distance(start, boards[-1]) == 1
+
+
+def test_a_single_move_is_demonstrated_and_asked_for(simulation):
+    play_one_move(simulation, seed=0)
+    assert simulation.judge().moves == 1
+    simulation.reset(500_000, 'move')
+    assert simulation.judge().fewest_moves == 1

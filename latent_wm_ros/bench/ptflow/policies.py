@@ -61,7 +61,7 @@ def _scripted(workshop: Workshop) -> list[bool]:
 
 @contextmanager
 def _demonstrator() -> Iterator[Callable[[int], tuple[int, bool]]]:
-    from latent_wm_ros.sim.libero import demonstrator_succeeds
+    from latent_wm_ros.sim.libero import LiberoSimulation, demonstrator_succeeds
 
-    with closing(task(TASK, LIGHT).simulation()) as simulation:
+    with closing(LiberoSimulation(LIGHT)) as simulation:
         yield lambda seed: (seed, demonstrator_succeeds(simulation, seed, 'official'))

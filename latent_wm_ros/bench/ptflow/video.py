@@ -63,4 +63,4 @@ def _strip(imaginer: Imaginer, held: Dataset) -> Image:
     rows, shown = [], np.arange(3, _LENGTHS[-1] - 2, 8)
     for truth in list(_clips(held, _LENGTHS[-1]))[::_CLIPS_AN_EPISODE][2:5]:
         rows += [truth[1:-1][shown], _guesses(imaginer, held, truth)[''][shown]]
-    return np.vstack([np.hstack(row) for row in rows])
+    return np.vstack([np.hstack(list(row)) for row in rows])

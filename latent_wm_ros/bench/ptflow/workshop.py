@@ -69,7 +69,7 @@ class Workshop:
     def model(self, guide: Guide = 'sequential', most: int | None = None) -> Path:
         """One with all of the demonstrations, or `most` of each task. Guides share their flow.
 
-        With `most` it trains half as long, and its image decoder, which is not used, hardly at all.
+        With `most` it trains half as long, and its unused image decoder hardly at all.
         """
         out = self.folder / f'{self.preset}-{most or "all"}-{guide}'
         if not out.exists():

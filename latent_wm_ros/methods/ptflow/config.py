@@ -44,7 +44,7 @@ class Config:
 
 
 PRESETS = {
-    'tiny': Config('pixels:6x6', 100, 3, 8, 32, 32, 1, 64, 16, 300, 100, 300),
+    'tiny': Config('pixels:6x6', 400, 3, 8, 32, 32, 1, 64, 16, 300, 100, 300),
     'default': Config(),
     'paper': Config(
         backbone='timm:vit_base_patch14_dinov2.lvd142m@224',

@@ -1,5 +1,7 @@
 """f, g and v together, with a goal from words and the time left to a goal."""
 
+import warnings
+
 import torch
 from torch import Tensor
 
@@ -102,7 +104,9 @@ class Flow(Network):
     def true_speed(self, shown: Demonstrations, clips: Clips, s: Tensor, s0: Tensor) -> Tensor:
         """dz/dτ at the clips' moments: the Jacobian of f times the patches' rate of change."""
         slopes = shown.rates_of_change(clips).flatten(0, 1)
-        return torch.as_tensor(torch.func.jvp(lambda s: self.read(s, s0), (s,), (slopes,))[1])
+        with warnings.catch_warnings():
+            warnings.filterwarnings('ignore', '`torch.jit.script`')  # Of torch's own use of it.
+            return torch.as_tensor(torch.func.jvp(lambda s: self.read(s, s0), (s,), (slopes,))[1])
 
     def _rebuilding_loss(self, z: Tensor, s: Tensor, s0: Tensor) -> Tensor:
         """As a share of the change. Patches are rebuilt apart, so half of them will do."""

@@ -37,9 +37,8 @@ class FlowImaginer:
         path = integrate(self._flow.field.towards(z0, aim), z0, taus)[:, 0]
         known, (height, width) = [(start, s0)], start.shape[:2]
         if (picture := towards.images.get(self._encoder.patches.cameras[0])) is not None:
-            known.append(
-                (cv2.resize(picture, (width, height), None, 0, 0, cv2.INTER_AREA), s_goal)
-            )
+            fitted = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
+            known.append((np.asarray(fitted, np.uint8), s_goal))
         batches = path.split(max(_PIXELS_AT_ONCE // (height * width), 1))
         patches = (self._flow.rebuild(z, s0.expand(len(z), -1, -1)) for z in batches)
         return np.concatenate([self._painter.paint(each, *known) for each in patches])

@@ -99,7 +99,8 @@ def as_floats(pictures: Tensor) -> Tensor:
 def train_painter(shown: Demonstrations, flow: Flow, config: Config) -> Painter:
     """Learn to paint true patches, and also the flow's forecasts, which are vaguer."""
     size = shown.picture(shown.frames(1)).shape[1:3]
-    painter = Painter(*shown.features.shape[2:], config.hidden * 5 // 16, size).to(flow.device)
+    count, dims = shown.features.shape[2:]
+    painter = Painter(count, dims, config.hidden * 5 // 16, size).to(flow.device)
 
     def reference(frames: Tensor, given: Tensor) -> Reference:
         parts = (as_floats(shown.picture(frames)), shown.patches(frames), given)

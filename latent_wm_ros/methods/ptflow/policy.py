@@ -65,8 +65,9 @@ class Policy(Network):
 def train_policy(shown: Demonstrations, flow: Flow, guide: Guide, config: Config) -> Policy:
     """Clone the demonstrations, guided as it will be: by the flow, never by the true future."""
     horizon, device = max(round(config.chunk * shown.rate), 2), shown.state.device
-    sizes = (*shown.features.shape[1:], shown.state.shape[1], config.gist, config.latent)
-    policy = Policy(guide, *sizes, config.hidden, horizon, shown.actions.shape[1]).to(device)
+    _, cameras, count, dims = shown.features.shape
+    sizes = (cameras, count, dims, shown.state.shape[1], config.gist, config.latent, config.hidden)
+    policy = Policy(guide, *sizes, horizon, shown.actions.shape[1]).to(device)
     policy.standardize.fit(shown.state, floor=0.01)
     gists, ahead = _briefings(shown, flow, guide)
     steps = torch.arange(horizon, device=device)

@@ -49,6 +49,7 @@ def judge_rehearsal(ends: list[Latent | None]) -> Finding:
 
 
 def _stuck_at(model: Model, latent: Latent) -> Latent | None:
+    assert model.predictor is not None
     enough = None
     for _ in range(_BUDGET):
         guidance = model.planner.step(latent)

@@ -41,7 +41,7 @@ class LiberoSimulation:
     does too, with other words. `fresh` draws a new scene, for demonstrations and for tuning.
 
     Args:
-        engine: `mujoco-light` draws coarser meshes, five times as fast.
+        engine: `mujoco-light` draws coarser meshes, four times as fast.
         variation: Not offered.
         like: Whose cameras, their size, and rate to take.
     """
