@@ -13,7 +13,7 @@ class Run:
     """Run the ROS 2 nodes of a set-up until Ctrl-C. Nothing moves until there is a goal."""
 
     setup: Positional[Annotated[str, arg(metavar='SETUP')]]
-    """A YAML file, or one of `sim`, `gazebo`, `arm` and `record`."""
+    """A YAML file, or one of `sim`, `gazebo`, `libero`, `arm` and `record`."""
     parameters: Positional[Annotated[tuple[str, ...], arg(metavar='NAME:=VALUE')]] = ()
     """Each goes to all the nodes that take it, like `model:=mine` or `lockstep:=true`."""
     namespace: Namespace = ''

@@ -1,5 +1,6 @@
 """Instructions as vectors, by a frozen sentence encoder."""
 
+from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 
@@ -28,10 +29,12 @@ def _load() -> tuple[Any, Any]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(NAME)
-        return tokenizer, transformers.AutoModel.from_pretrained(NAME).eval()
-    except OSError as error:
-        raise ModelError(
-            f'The text encoder {NAME} could not be fetched from Hugging Face. Check the network.'
-        ) from error
+    kinds = (transformers.AutoTokenizer, transformers.AutoModel)
+    # The cache comes first: on a robot with no network, asking for updates takes minutes.
+    for cached in (True, False):
+        with suppress(OSError):
+            tokenizer, network = (k.from_pretrained(NAME, local_files_only=cached) for k in kinds)
+            return tokenizer, network.eval()
+    raise ModelError(
+        f'The text encoder {NAME} could not be fetched from Hugging Face. Check the network.'
+    )

@@ -93,8 +93,9 @@ class Viewpoint:
 
 
 def read_viewpoints(model: str | Path) -> dict[str, Viewpoint]:
-    """A model's, by camera. It needs no torch."""
-    return viewpoints_of(read_model(model).parts['encoder'])
+    """A model's, by camera, if its encoder steadies its pictures. It needs no torch."""
+    encoder = read_model(model).parts['encoder']
+    return viewpoints_of(encoder) if any('view/' in name for name in encoder.tensors) else {}
 
 
 def viewpoints_part(viewpoints: Mapping[str, Viewpoint]) -> Part:

@@ -56,7 +56,8 @@ Parts = Callable[[str], Any]
 class Model:
     """The objects behind the nodes, and the robot that they were trained for.
 
-    A model that knows nothing of what actions do has no predictor.
+    A model that knows nothing of what actions do has no predictor. One whose subgoals are not
+    single latents gives their `subgoal_shape`.
     """
 
     embodiment: Embodiment
@@ -65,6 +66,7 @@ class Model:
     planner: Planner
     controller: Controller
     imaginer: Imaginer | None = None
+    subgoal_shape: tuple[int, ...] | None = None
 
     @classmethod
     def load(cls, name: str | Path, device: str = 'auto') -> 'Model':
@@ -110,7 +112,8 @@ def _ptflow(body: Embodiment, part: Parts) -> Model:
     patience = _PATIENCE * examples.longest
     planner = FlowPlanner(flow, painter, policy.guide, encoder.layout, body.rate, patience)
     controller = ChunkController(policy, encoder.layout, encoder.stride, body.rate)
-    return Model(body, encoder, None, planner, controller, FlowImaginer(encoder, flow, painter))
+    imaginer = FlowImaginer(encoder, flow, painter)
+    return Model(body, encoder, None, planner, controller, imaginer, planner.subgoal_shape)
 
 
 def build_part(part: Part, device: torch.device) -> Any:

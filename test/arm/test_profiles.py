@@ -69,8 +69,8 @@ def at_home(arm):
     return arm.named(np.array([*arm.profile.home, arm.finger.high]))
 
 
-def test_three_arms_are_built_in_and_each_has_a_page():
-    assert NAMES == ['panda', 'widowx_250s', 'widowx_ai']
+def test_each_built_in_profile_has_a_page():
+    assert NAMES == ['panda', 'panda_libero', 'widowx_250s', 'widowx_ai']
     assert all((DOCS / 'arms' / f'{name}.md').is_file() for name in NAMES)
 
 

@@ -13,7 +13,7 @@ from latent_wm_ros.encoders.patch_layout import Layout, Wish
 from .config import TIME_UNIT
 from .field import integrate
 from .flow import Flow
-from .guides import Guide, cue, subgoals
+from .guides import Guide, cue, subgoal_count, subgoals
 from .painter import Painter
 
 _NEAR = 0.4  # Seconds from the goal.
@@ -44,6 +44,7 @@ class FlowPlanner:
     ) -> None:
         self._flow, self._painter, self._guide, self._layout = flow, painter, guide, layout
         self._rate, self._patience = rate, patience
+        self.subgoal_shape = (subgoal_count(guide), 3, flow.config['latent'])
         self.reset()
 
     @property

@@ -4,8 +4,6 @@ import numpy as np
 from action_msgs.msg import GoalStatusArray
 
 from latent_wm_ros.core import Floats, MismatchError
-from latent_wm_ros.methods.ptflow.guides import subgoal_count
-from latent_wm_ros.nn.model_files import read_model
 from latent_wm_ros.safety import Command
 
 from .. import topics
@@ -22,7 +20,8 @@ class ControllerNode(ModelNode):
 
     def load(self) -> None:
         super().load()
-        self._blank_subgoals = self._subgoals_for_warming_up()
+        shape = self.model.subgoal_shape or (1, *self.blank.shape)
+        self._blank_subgoals = np.zeros(shape, np.float32)
         self.model.controller.act(self.blank, self._blank_subgoals)
         self._space = self.model.embodiment.action_space()
         self._states = RecentStates()
@@ -37,13 +36,6 @@ class ControllerNode(ModelNode):
 
     def halt(self) -> None:
         self._subgoal = None
-
-    def _subgoals_for_warming_up(self) -> Floats:
-        """They are latents, unless the model has a guided policy, which takes a flow's tokens."""
-        if (policy := read_model(self.settings.model).parts.get('policy')) is None:
-            return self.blank[None]
-        count, width = subgoal_count(policy.config['guide']), policy.config['latent']
-        return np.zeros((count, 3, width), np.float32)
 
     def _read_subgoals(self, message: Subgoal) -> Floats:
         subgoals = self.unpack(message.subgoals, self._blank_subgoals)

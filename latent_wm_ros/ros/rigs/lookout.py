@@ -8,8 +8,7 @@ import numpy as np
 from std_msgs.msg import Header
 
 from latent_wm_ros.core import HaltedError, Image
-from latent_wm_ros.encoders.viewpoint import Drift, Viewpoint, viewpoints_of
-from latent_wm_ros.nn.model_files import read_model
+from latent_wm_ros.encoders.viewpoint import Drift, Viewpoint, read_viewpoints
 from latent_wm_ros.runtime.captions import captioned
 from latent_wm_ros.safety import Guard, Mode
 from latent_wm_ros.safety.modes import POWERED
@@ -27,11 +26,9 @@ _FIX = 'Put it back, going by the overlay, or run `latent-wm guard enable --anyw
 
 
 def fixed_viewpoints(model: str) -> dict[str, Viewpoint]:
-    """Those of a model's cameras that did not ride on the arm, if its encoder keeps them."""
-    encoder = read_model(model).parts['encoder'] if model else None
-    if encoder is None or not any(name.startswith('view/') for name in encoder.tensors):
-        return {}
-    return {camera: view for camera, view in viewpoints_of(encoder).items() if view.levels}
+    """Those of a model's cameras that did not ride on the arm, by name. With no model, none."""
+    views = read_viewpoints(model) if model else {}
+    return {camera: view for camera, view in views.items() if view.levels}
 
 
 def drift_sentence(camera: str, drift: Drift) -> str:
