@@ -17,7 +17,7 @@ from .guides import Guide, cue, subgoal_count, subgoals
 from .painter import Painter
 
 _NEAR = 0.4  # Seconds from the goal.
-_SECONDS_NEAR = 0.6  # For which the scene must stay so.
+_SECONDS_NEAR = 1.0  # For which the scene must stay so: a door looks shut before it is.
 _SECONDS_BETWEEN_PREVIEWS = 1.0
 
 
