@@ -9,6 +9,7 @@ import torch
 from scipy.ndimage import gaussian_filter
 
 from latent_wm_ros.core import Image
+from latent_wm_ros.nn.training import autocast
 
 _NETWORK = 'resnet18.a1_in1k'
 
@@ -40,7 +41,9 @@ def perceptual_distance(pictures: Image, truth: Image) -> float:
     network = _network()
     mean, spread = (torch.tensor(network.pretrained_cfg[key]) for key in ('mean', 'std'))
     inputs = (torch.tensor(np.concatenate([pictures, truth])) / 255 - mean) / spread
-    stages = (torch.nn.functional.normalize(x) for x in network(inputs.permute(0, 3, 1, 2)))
+    with autocast(inputs.device):
+        maps = network(inputs.permute(0, 3, 1, 2))
+    stages = (torch.nn.functional.normalize(x.float()) for x in maps)
     return float(np.mean([torch.sub(*x.chunk(2)).square().sum(1).mean() for x in stages]))
 
 

@@ -10,10 +10,10 @@ from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.backbones import Backbone, load_backbone
 from latent_wm_ros.encoders.patch_encoder import PatchEncoder
 from latent_wm_ros.methods.ptflow.config import PRESETS, Config
-from latent_wm_ros.methods.ptflow.flow import train_flow
 from latent_wm_ros.methods.ptflow.guides import Guide
 from latent_wm_ros.methods.ptflow.painter import train_painter
 from latent_wm_ros.methods.ptflow.policy import train_policy
+from latent_wm_ros.methods.ptflow.training import train_flow
 from latent_wm_ros.nn.devices import choose_device
 from latent_wm_ros.nn.model_files import read_model, refuse_overwrite
 

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from latent_wm_ros.methods.ptflow.clips import Clips, Demonstrations
 from latent_wm_ros.methods.ptflow.config import PRESETS, TIME_UNIT
 from latent_wm_ros.methods.ptflow.field import integrate, integrate_each
-from latent_wm_ros.methods.ptflow.flow import MOMENTS, Flow
+from latent_wm_ros.methods.ptflow.flow import Flow
+from latent_wm_ros.methods.ptflow.training import MOMENTS, true_speed
 from latent_wm_ros.nn.timeline import Timeline
 
 START = torch.tensor([[1.0, 0.0], [0.0, 2.0]])
@@ -82,7 +83,7 @@ def test_the_true_speed_is_the_tokens_change_over_time():
     clips, s0 = Clips(first, last, last, torch.tensor([[10]])), shown.patches(first)
     before, now, after = (shown.patches(torch.tensor([t])) for t in (9, 10, 11))
     change = (flow.read(after, s0) - flow.read(before, s0)) / 2 * shown.rate * TIME_UNIT
-    torch.testing.assert_close(flow.true_speed(shown, clips, now, s0), change, atol=0.005, rtol=0)
+    torch.testing.assert_close(true_speed(flow, shown, clips, now, s0), change, atol=0.005, rtol=0)
 
 
 @pytest.mark.parametrize('anchored', [True, False])

@@ -13,7 +13,8 @@ from latent_wm_ros.bench import Row
 from latent_wm_ros.methods.ptflow.clips import Clips, Demonstrations
 from latent_wm_ros.methods.ptflow.config import PRESETS, TIME_UNIT
 from latent_wm_ros.methods.ptflow.field import integrate
-from latent_wm_ros.methods.ptflow.flow import Flow, train_flow
+from latent_wm_ros.methods.ptflow.flow import Flow
+from latent_wm_ros.methods.ptflow.training import train_flow, true_speed
 from latent_wm_ros.nn.devices import choose_device
 from latent_wm_ros.nn.model_files import StoredModel, read_model, write_model
 from latent_wm_ros.runtime.demonstrations import demonstrations, whole_takes
@@ -26,12 +27,10 @@ _FRAMES = 64
 _DRAWN = 4  # Episodes.
 
 
-class NextStep(Flow):
-    """The same networks, with v trained to give the next frame's token."""
-
-    def true_speed(self, shown: Demonstrations, clips: Clips, s: Tensor, s0: Tensor) -> Tensor:
-        following = shown.patches(shown.within(clips, clips.now + 1)).flatten(0, 1)
-        return (self.read(following, s0) - self.read(s, s0)) * shown.rate * TIME_UNIT
+def _next_step(flow: Flow, shown: Demonstrations, clips: Clips, s: Tensor, s0: Tensor) -> Tensor:
+    """A discrete model's target: the way to the next frame's token."""
+    following = shown.patches(shown.within(clips, clips.now + 1)).flatten(0, 1)
+    return (flow.read(following, s0) - flow.read(s, s0)) * shown.rate * TIME_UNIT
 
 
 @torch.no_grad()
@@ -67,14 +66,15 @@ def _trained(workshop: Workshop, name: str) -> Flow:
     folder, device = workshop.folder / f'{workshop.preset}-{name}', choose_device(workshop.device)
     if not folder.exists():
         config, stored = PRESETS[workshop.preset], read_model(workshop.model())
-        config = replace(config, flow_steps=int(_SHARE_OF_STEPS * config.flow_steps))
+        config = replace(
+            config, flow_steps=int(_SHARE_OF_STEPS * config.flow_steps), field_steps=0
+        )
         encoder = build_part(stored.parts['encoder'], device)
         shown = demonstrations(whole_takes(workshop.demonstrations()), encoder, device)
         with torch.random.fork_rng(devices=[]), torch.enable_grad():
             torch.manual_seed(0)
-            kind = NextStep if name == 'next_step' else Flow
-            flow = kind.sized_for(shown, config, anchored=name != 'no_first_frame')
-            train_flow(shown, config, flow)
+            speed = _next_step if name == 'next_step' else true_speed
+            flow = train_flow(shown, config, name != 'no_first_frame', speed)
         write_model(folder, StoredModel(stored.embodiment, {'flow': flow.to_part()}))
     return Flow.from_part(read_model(folder).parts['flow'], device)
 

@@ -69,7 +69,7 @@ class Workshop:
     def model(self, guide: Guide = 'sequential', most: int | None = None) -> Path:
         """One with all of the demonstrations, or `most` of each task. Guides share their flow.
 
-        With `most` it trains half as long, and its unused image decoder hardly at all.
+        With `most` it trains half as long, and neither polishes v nor learns to paint.
         """
         out = self.folder / f'{self.preset}-{most or "all"}-{guide}'
         if not out.exists():
@@ -77,7 +77,8 @@ class Workshop:
             data, config = self.demonstrations().folder, PRESETS[self.preset]
             if most:
                 flow, policy = config.flow_steps // 2, config.policy_steps // 2
-                config = replace(config, flow_steps=flow, policy_steps=policy, painter_steps=20)
+                config = replace(config, flow_steps=flow, policy_steps=policy)
+                config = replace(config, field_steps=0, painter_steps=20)
             train_ptflow(
                 data, out, 0, None, config, self.device, guide=guide, most=most, base=base
             )

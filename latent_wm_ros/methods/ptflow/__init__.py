@@ -3,7 +3,8 @@
 z = f(s; s₀)         reader.py      one token for what has changed since the first frame
 g(z; s₀)             rebuilder.py   the patch features again
 v(z, τ; z₀, z_goal)  field.py       the velocity field, and its integration
-                     flow.py        those three, a goal from words, and their training
+                     flow.py        those three, a goal from words, and a clock
+∂f/∂s · ṡ            training.py    the losses
 g_obs                painter.py     the image decoder
 π(a | s, c, ẑ)       policy.py      the policies, guided or not
                      guides.py      what each is guided by

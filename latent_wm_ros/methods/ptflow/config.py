@@ -21,7 +21,8 @@ class Config:
         hidden: Of the perceptrons: v and the policy.
         batch: Clips for each step of f, g and v.
         flow_steps: Of their training.
-        painter_steps: Of the image decoder's.
+        field_steps: Of v alone, afterwards.
+        painter_steps: Of the image decoder's training.
         policy_steps: Of a policy's.
         look: The seconds from one chunk of actions to the next.
         chunk: The seconds that a chunk covers.
@@ -37,14 +38,15 @@ class Config:
     hidden: int = 512
     batch: int = 32
     flow_steps: int = 7000
-    painter_steps: int = 7000
+    field_steps: int = 10_000
+    painter_steps: int = 9000
     policy_steps: int = 7000
     look: float = 0.3
     chunk: float = 0.6
 
 
 PRESETS = {
-    'tiny': Config('pixels:6x6', 400, 3, 8, 32, 32, 1, 64, 16, 300, 100, 300),
+    'tiny': Config('pixels:6x6', 400, 3, 8, 32, 32, 1, 64, 16, 300, 100, 100, 300),
     'default': Config(),
     'paper': Config(
         backbone='timm:vit_base_patch14_dinov2.lvd142m@224',

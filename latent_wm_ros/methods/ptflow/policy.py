@@ -9,8 +9,9 @@ from latent_wm_ros.nn.training import autocast, fit
 
 from .clips import Demonstrations
 from .config import Config
-from .flow import WORD_NOISE, Flow
+from .flow import Flow
 from .guides import Guide, cue, subgoal_count, subgoals
+from .training import WORD_NOISE
 
 _BATCH = 128
 _SKETCH = 16  # The numbers kept of each patch.
