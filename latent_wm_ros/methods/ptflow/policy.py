@@ -17,6 +17,8 @@ _BATCH = 128
 _SKETCH = 16  # The numbers kept of each patch.
 _PITCHES = (1.0, 2.0, 4.0)
 _PICTURE_NOISE = 0.3
+_JITTER, _STRAY = 0.3, 0.7  # Of the guidance: in seconds, and as a share of another frame's.
+_DROPPED_BELOW = -0.5  # Of a normal draw: three times in ten.
 _PATCH_NOISE = 0.8  # Without it, a policy learns its few episodes by their pixels.
 
 
@@ -74,13 +76,20 @@ def train_policy(shown: Demonstrations, flow: Flow, guide: Guide, config: Config
     steps = torch.arange(horizon, device=device)
     noise = _PATCH_NOISE * torch.randn(8 * _BATCH, *sizes[:3], device=device)  # Slow to draw anew.
 
+    def blurred(which: Tensor, t: Tensor) -> Tensor:
+        """The flow knows these frames by heart, and will be less sure of new ones."""
+        near = shown.timeline.shift(t, (torch.randn_like(t.float()) * _JITTER * shown.rate).long())
+        tokens = ahead[which, near].float()
+        stray, chance = torch.randn(2, len(t), 1, 1, device=device)
+        return (tokens + _STRAY * stray * tokens.roll(1, dims=0)) * (chance > _DROPPED_BELOW)
+
     def loss() -> Tensor:
         t = shown.frames(_BATCH)
         which = torch.randint_like(t, len(gists))
         gist = gists[which, t]
         gist += torch.randn_like(gist) * gist.new_tensor([[_PICTURE_NOISE], [WORD_NOISE]])
         patches = shown.patches(t, slice(None)) + noise[torch.randint_like(t, len(noise))]
-        actions = policy(patches, shown.state[t], cue(gist), ahead[which, t].float())
+        actions = policy(patches, shown.state[t], cue(gist), blurred(which, t))
         return (actions - shown.actions[shown.timeline.shift(t[:, None], steps)]).abs().mean()
 
     fit(policy, loss, config.policy_steps, 1e-3, f'Learning the {guide} policy', half=True)
