@@ -109,10 +109,10 @@ class PatchEncoder:
             patches = self._familiar_patches(goal.images[camera])
             gist[0] = self.pictures(patches.ravel())
         if text:
-            gist[1] = self.understand(text)
+            gist[1] = self._understand(text)
         return self.layout.pack_wish(Wish(patches, gist))
 
-    def understand(self, text: str) -> Floats:
+    def _understand(self, text: str) -> Floats:
         """The gist [K] of an instruction, or `UnfamiliarGoalError`."""
         if not self.words:
             raise MismatchError(

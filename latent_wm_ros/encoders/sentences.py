@@ -16,8 +16,9 @@ WIDTH = 384
 def embed(text: str) -> Floats:
     """A unit vector [WIDTH]. Only the first 256 word pieces count."""
     tokenizer, network = _load()
+    whole = text.encode(errors='replace').decode()  # A terminal can pass on half a character.
     with torch.inference_mode():
-        pieces = tokenizer(text, truncation=True, max_length=256, return_tensors='pt')
+        pieces = tokenizer(whole, truncation=True, max_length=256, return_tensors='pt')
         mean = network(**pieces).last_hidden_state[0].mean(0)
     vector: Floats = (mean / mean.norm()).numpy()
     return vector

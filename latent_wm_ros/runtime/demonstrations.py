@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -10,6 +11,7 @@ from torch import Tensor
 from latent_wm_ros.core import DatasetError, Image
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.patch_encoder import PatchEncoder
+from latent_wm_ros.encoders.sentences import embed
 from latent_wm_ros.methods.ptflow.clips import Demonstrations
 from latent_wm_ros.nn.timeline import Timeline
 
@@ -17,6 +19,7 @@ from .features import take_features
 from .takes import Takes
 
 _FEWEST_EPISODES, _FEWEST_STEPS = 2, 100
+_PIXELS_A_PATCH = 16
 
 
 def whole_takes(
@@ -62,14 +65,24 @@ def demonstrations(takes: Takes, encoder: PatchEncoder, device: torch.device) ->
     tasks = [take.instruction or f'\0{n}' for n, take in enumerate(episodes)]
     endings = features[line.last.unique().cpu().numpy(), 0].reshape(len(episodes), -1)
     unsaid = np.full(encoder.layout.gist, np.nan, np.float32)
-    words = [encoder.understand(x.instruction) if x.instruction else unsaid for x in episodes]
+    words = [
+        encoder.words(embed(x.instruction)) if encoder.words and x.instruction else unsaid
+        for x in episodes
+    ]
+
+    camera = body.cameras[0]
+    # The image decoder paints no finer than this, and larger pictures would only slow it down.
+    scale = min(
+        _PIXELS_A_PATCH * encoder.layout.patches**0.5 / max(camera.height, camera.width), 1
+    )
 
     def picture(frames: Tensor) -> Tensor:
         places = zip(
             line.run[frames].tolist(), (frames - line.first[frames]).tolist(), strict=True
         )
-        pictures = [episodes[run].images[body.cameras[0].name][t] for run, t in places]
-        return torch.tensor(np.stack(pictures), device=device)
+        pictures = [episodes[run].images[camera.name][t] for run, t in places]
+        small = [cv2.resize(x, None, None, scale, scale, cv2.INTER_AREA) for x in pictures]
+        return torch.tensor(np.stack(small), device=device)
 
     return Demonstrations(
         features=features,

@@ -30,11 +30,11 @@ def preview(
 
     loaded = Model.load(model, device)
     cameras = [camera.name for camera in loaded.embodiment.cameras]
-    if not len(first) == len(last) == len(cameras):
+    if not len(first) == len(last) <= len(cameras):
         raise PictureError(
             f'The model has the cameras {cameras}. Give a start and a goal from each, in order.'
         )
-    plan = loaded.preview(*(Goal(dict(zip(cameras, end, strict=True))) for end in (first, last)))
+    plan = loaded.preview(*(Goal(dict(zip(cameras, end, strict=False))) for end in (first, last)))
     seconds: list[float] = (np.cumsum(plan.durations) / loaded.embodiment.rate).tolist()
     subgoals = loaded.planner.illustrate(plan)
     write_picture(out, draw_strip(first[0], subgoals, seconds, last[0], most))
