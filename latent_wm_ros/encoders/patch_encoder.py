@@ -22,6 +22,7 @@ from latent_wm_ros.nn.model_files import Part
 from . import sentences
 from .backbones import Backbone, load_backbone
 from .gist import Gist
+from .inputs import picture_from, state_of
 from .patch_layout import Layout, Look, Wish
 from .patches import Patches
 
@@ -40,6 +41,7 @@ class PatchEncoder:
         pictures: The gist of the first camera's.
         words: The gist of instructions, if the training had any.
         strangest: How unlike the training's a goal picture may be.
+        knows_negation: Whether an instruction in the training said what not to do.
     """
 
     kind = 'patch_encoder'
@@ -50,6 +52,7 @@ class PatchEncoder:
     pictures: Gist
     words: Gist | None
     strangest: float
+    knows_negation: bool
 
     def __post_init__(self) -> None:
         self.reset()
@@ -76,7 +79,8 @@ class PatchEncoder:
         words = Gist.fit(np.stack(said), gist) if said else None
         strangest = _LEEWAY * float(pictures.strangeness(spare).max())
         layout = Layout(*patches.shape, state, gist)
-        return cls(patches, layout, stride, pictures, words, strangest)
+        negation = any(map(sentences.negation, instructions))
+        return cls(patches, layout, stride, pictures, words, strangest, negation)
 
     @cached_property
     def identity(self) -> str:
@@ -90,11 +94,10 @@ class PatchEncoder:
         if self._look and self._look.age + 1 < self.stride:
             self._look = replace(self._look, age=self._look.age + 1)
         else:
-            if missing := {*self.patches.cameras} - {*observation.images}:
-                raise MismatchError(f'The model needs a picture from {min(missing)} too.')
-            rows = self.patches.rows({k: x[None] for k, x in observation.images.items()})
-            number = self._look.number + 1 if self._look else 0
-            self._look = Look(rows.reshape(self.patches.shape), observation.state, number)
+            cameras, state = self.patches.cameras, state_of(observation, self.layout.state)
+            pictures = {name: picture_from(observation.images, name)[None] for name in cameras}
+            patches = self.patches.rows(pictures).reshape(self.patches.shape)
+            self._look = Look(patches, state, self._look.number + 1 if self._look else 0)
         return self.layout.pack_look(self._look)
 
     def encode_goal(self, goal: Goal) -> Latent:
@@ -106,7 +109,7 @@ class PatchEncoder:
         patches = np.full(self.patches.shape[1:], np.nan, np.float32)
         gist = np.full((2, self.layout.gist), np.nan, np.float32)
         if camera in goal.images:
-            patches = self._familiar_patches(goal.images[camera])
+            patches = self._familiar_patches(picture_from(goal.images, camera))
             gist[0] = self.pictures(patches.ravel())
         if text:
             gist[1] = self._understand(text)
@@ -117,6 +120,11 @@ class PatchEncoder:
         if not self.words:
             raise MismatchError(
                 'The model was trained without instructions. Give a picture alone.'
+            )
+        if not self.knows_negation and (word := sentences.negation(text)):
+            raise UnfamiliarGoalError(
+                f'The model has never met {word!r} in an instruction, and might do the very thing '
+                f'that it forbids. Say only what to do.'
             )
         vector = sentences.embed(text)
         if self.words.strangeness(vector[None])[0] > _STRANGEST_WORDS:
@@ -143,6 +151,7 @@ class PatchEncoder:
             'layout': asdict(self.layout),
             'stride': self.stride,
             'strangest': self.strangest,
+            'knows_negation': self.knows_negation,
         }
         tensors = {'mean': self.patches.mean, 'axes': self.patches.axes}
         for name, gist in [('pictures', self.pictures), ('words', self.words)]:
@@ -160,5 +169,6 @@ class PatchEncoder:
         backbone = load_backbone(config['backbone'], str(device))
         patches = Patches(backbone, tuple(config['cameras']), tensors['mean'], tensors['axes'])
         words = gist('words') if 'words.mean' in tensors else None
+        settings = {key: config[key] for key in ('stride', 'strangest', 'knows_negation')}
         layout = Layout(**config['layout'])
-        return cls(patches, layout, config['stride'], gist('pictures'), words, config['strangest'])
+        return cls(patches, layout, pictures=gist('pictures'), words=words, **settings)

@@ -18,13 +18,13 @@ from latent_wm_ros.core import (
     Goal,
     Image,
     Latent,
-    MismatchError,
     Observation,
     UnfamiliarGoalError,
 )
 from latent_wm_ros.nn.model_files import Part
 from latent_wm_ros.nn.timeline import Timeline
 
+from .inputs import picture_from, state_of
 from .recipes import recipe_for
 from .scene import SceneProjection, train_projection
 from .sight import Sight
@@ -59,11 +59,7 @@ class ProjectionEncoder:
 
     @torch.inference_mode()
     def encode(self, observation: Observation) -> Latent:
-        state = np.asarray(observation.state, dtype=np.float32)
-        if state.shape != self.state_step.shape or not np.isfinite(state).all():
-            raise MismatchError(
-                f'The model needs a state of {len(self.state_step)} finite numbers, not {state}.'
-            )
+        state = state_of(observation, len(self.state_step))
         return _joined(
             self.projection(self._features(observation.images)), state / self.state_step
         )
@@ -84,11 +80,6 @@ class ProjectionEncoder:
         scenes = torch.cat([self.projection(x) for x in in_chunks(features, state.device)])
         return torch.cat([scenes, state / state.new_tensor(self.state_step)], dim=1)
 
-    def features(self, images: Mapping[str, Image]) -> Floats:
-        """The features [F] of one picture from each camera."""
-        pictures = {name: _picture(images, name)[None] for name in self.sight.viewpoints}
-        return np.asarray(self.sight.features(self.sight.steady(pictures))[0])
-
     def to_part(self) -> Part:
         """What a model file holds."""
         sight, projection = self.sight.to_part(), self.projection.to_part()
@@ -108,7 +99,10 @@ class ProjectionEncoder:
         return cls(Sight.from_part(part, str(device)), projection, part.tensors['state_step'])
 
     def _features(self, images: Mapping[str, Image]) -> Tensor:
-        return torch.from_numpy(self.features(images)[None]).to(self.projection.device)
+        """[1, F], of one picture from each camera."""
+        pictures = {name: picture_from(images, name)[None] for name in self.sight.viewpoints}
+        features = self.sight.features(self.sight.steady(pictures))
+        return torch.from_numpy(features).to(self.projection.device)
 
 
 def fit_encoder(
@@ -141,14 +135,3 @@ def _state_step(embodiment: Embodiment, state: Tensor, timeline: Timeline) -> Te
         shared = [i for i, channel in enumerate(embodiment.state) if channel.unit == unit]
         step[shared] = max(timeline.typical_step(state[:, shared]), _SMALLEST_STEP.get(unit, 1e-3))
     return step
-
-
-def _picture(images: Mapping[str, Image], camera: str) -> Image:
-    if camera not in images:
-        raise MismatchError(f'The model needs a picture from {camera!r}, and got {list(images)}.')
-    image = np.asarray(images[camera])
-    if image.dtype != np.uint8 or image.ndim != 3 or image.shape[2] != 3 or not image.size:
-        raise MismatchError(
-            f'A picture must be uint8 [height, width, 3], not {image.dtype} {list(image.shape)}.'
-        )
-    return image

@@ -1,5 +1,6 @@
 """Instructions as vectors, by a frozen sentence encoder."""
 
+import re
 from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
@@ -10,6 +11,16 @@ from latent_wm_ros.core import Floats, ModelError
 
 NAME = 'sentence-transformers/all-MiniLM-L6-v2'
 WIDTH = 384
+
+_NEGATION = re.compile(
+    r"\b(no|not|never|nothing|neither|nor|stop|avoid|cannot|dont|\w+n['\u2019]t)\b", re.IGNORECASE
+)
+
+
+def negation(text: str) -> str:
+    """Its first word that forbids, if any. Such a word hardly moves a sentence's vector."""
+    found = _NEGATION.search(text)
+    return found[0] if found else ''
 
 
 @lru_cache(maxsize=1024)

@@ -92,6 +92,9 @@ def test_it_does_not_move_for_a_goal_that_is_met_already(agent):
     ('goal', 'error'),
     [
         (Goal(text='What is the capital of Peru?'), UnfamiliarGoalError),
+        (Goal(text=f"Don't {TO_SOFA}"), UnfamiliarGoalError),
+        (Goal({'front': puck.picture(SOFA)}, f'NEVER {TO_SOFA}'), UnfamiliarGoalError),
+        (puck.picture(SOFA) / 255, MismatchError),
         (np.full((24, 24, 3), 200, np.uint8), UnfamiliarGoalError),
         (Goal(text='  '), MismatchError),
     ],
@@ -100,6 +103,19 @@ def test_a_strange_goal_is_refused_and_the_arm_holds(agent, goal, error):
     with pytest.raises(error):
         agent.set_goal(goal)
     assert not agent.act(puck.observe(START)).any()
+
+
+@pytest.mark.parametrize(
+    'observation',
+    [
+        Observation({'front': puck.picture(START) / 255}, np.float32(START)),
+        Observation({'side': puck.picture(START)}, np.float32(START)),
+        Observation({'front': puck.picture(START)}, np.float32([np.nan, 0])),
+    ],
+)
+def test_a_malformed_observation_is_refused(agent, observation):
+    with pytest.raises(MismatchError):
+        agent.model.encoder.encode(observation)
 
 
 def test_pictures_are_not_read_between_looks(agent):
@@ -150,7 +166,7 @@ def test_imagine_writes_any_rate_and_length(folder, tmp_path, fps, seconds):
     with av.open(str(tmp_path / 'a.mp4')) as video:
         stream = video.streams.video[0]
         assert (stream.average_rate, stream.frames) == (fps, fps * seconds)
-        assert (stream.width, stream.height) == (72, 48)
+        assert (stream.codec_context.width, stream.codec_context.height) == (72, 48)
 
 
 @pytest.mark.parametrize(
