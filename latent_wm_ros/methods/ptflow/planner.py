@@ -16,8 +16,10 @@ from .flow import Flow
 from .guides import Guide, cue, subgoal_count, subgoals
 from .painter import Painter
 
-_NEAR = 0.4  # Seconds from the goal.
-_SECONDS_NEAR = 1.0  # For which the scene must stay so: a door looks shut before it is.
+# Seconds from the goal, at which an arrival begins and is called off. The second is loose, since a
+# policy does not stop at the goal: its demonstrations end there.
+_NEAR, _ASTRAY = 0.4, 2.0
+_SECONDS_NEAR = 1.5  # That an arrival takes: a door looks shut before it is.
 _SECONDS_BETWEEN_PREVIEWS = 1.0
 
 
@@ -72,7 +74,8 @@ class FlowPlanner:
                 self._guide_from(look.patches[0], self._wish),
             )
         self._frames += 1
-        near = self._guidance.frames_left <= _NEAR * self._rate
+        bound = _ASTRAY if self._frames_near else _NEAR
+        near = self._guidance.frames_left <= bound * self._rate
         self._frames_near = self._frames_near + 1 if near else 0
         if self._wish and self._frames_near > min(_SECONDS_NEAR * self._rate, self._frames - 1):
             return Guidance(Status.REACHED, progress=1.0)
