@@ -54,12 +54,12 @@ def _mp4(path: Path, fps: float) -> Iterator[Callable[[PIL.Image.Image], None]]:
         av.open(str(draft), 'w', 'mp4', options={'movflags': 'faststart'}) as container,
     ):
         stream = container.add_stream('h264', Fraction(fps).limit_denominator(1001), {'crf': '20'})
-        stream.pix_fmt = 'yuv420p'
+        stream.codec_context.pix_fmt = 'yuv420p'
 
         def encode(picture: PIL.Image.Image) -> None:
             even = [side // 2 * 2 for side in picture.size]  # As H.264 wants them.
             if not stream.codec_context.is_open:
-                stream.width, stream.height = even
+                stream.codec_context.width, stream.codec_context.height = even
             container.mux(
                 stream.encode(av.VideoFrame.from_image(picture.crop((0, 0, even[0], even[1]))))
             )
