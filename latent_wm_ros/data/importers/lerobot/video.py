@@ -29,7 +29,7 @@ def read_video(path: Path, start: float, stop: float, rate: float) -> Iterator[I
         if start > 0 and stream.time_base:
             container.seek(int(start / stream.time_base), stream=stream)
         for frame in container.decode(stream):
-            if frame.time >= stop:
+            if frame.time is None or frame.time >= stop:
                 return
             if frame.time >= start:
                 yield reformatter.reformat(frame, format='rgb24').to_ndarray()  # type: ignore[misc]
