@@ -49,8 +49,10 @@ def test_a_step_is_the_benchmarks_own_bit_for_bit(simulation):
 
 def test_an_official_episode_begins_at_its_initial_state(simulation):
     simulation.reset(72, 'official')
-    distances = np.abs(PROBLEMS[2].initial_states()[:, 1:8] - simulation.world.joints[:7])
-    assert distances.sum(1).argmin() == 7
+    places = [9, 10, 16, 17]  # The x and y of both objects. A stored state begins with its time.
+    stored = PROBLEMS[2].initial_states()[:, 1:]
+    distances = np.abs(stored[:, places] - simulation.world.data.qpos[places]).max(1)
+    assert distances[7] < 1e-4 < np.delete(distances, 7).min()
 
 
 def test_joint_targets_move_the_hand_as_their_action_would(simulation):

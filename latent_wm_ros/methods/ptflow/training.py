@@ -18,7 +18,8 @@ WORD_NOISE = 0.5
 """On an instruction's gist, so that other words for it lead the same way."""
 
 _LAG, _STRAY = 1.0, 0.6  # Nudges along a token's change and along another's, as shares of them.
-_RETURN = 14.0  # How fast a nudged token is drawn back, for each unit of τ.
+# How fast a nudged token is drawn back, for each unit of τ: while f learns, and afterwards.
+_FIRM, _GENTLE = 14.0, 4.0
 _FIELD_BATCH = 256
 _STEPS_A_DRAW = 4  # Of v alone, for each batch of clips that is read for it.
 
@@ -52,7 +53,7 @@ def train_flow(
 
     def loss() -> Tensor:
         moments, z, s, s0, goal_loss = _draw(flow, shown, config.batch, speed)
-        return _rebuilding_loss(flow, z, s, s0) + _field_loss(flow, moments) + goal_loss
+        return _rebuilding_loss(flow, z, s, s0) + _field_loss(flow, moments, _FIRM) + goal_loss
 
     fit(flow, loss, config.flow_steps, 0.2 / config.width, 'Learning the flow', half=True, clip=1)
     return polish(flow, shown, config, speed) if config.field_steps else flow
@@ -67,7 +68,7 @@ def polish(flow: Flow, shown: Demonstrations, config: Config, speed: Speed = tru
 
     def loss() -> Tensor:
         rows = torch.randint(len(pool[0]), (_FIELD_BATCH,), device=flow.device)
-        return _field_loss(flow, _Moments(*(column[rows] for column in pool)))
+        return _field_loss(flow, _Moments(*(column[rows] for column in pool)), _GENTLE)
 
     field = flow.field.requires_grad_(True)
     fit(field, loss, config.field_steps, 1 / config.hidden, 'Polishing the field', half=True)
@@ -92,12 +93,12 @@ def _draw(
     return moments, z, s, s0, goal_loss
 
 
-def _field_loss(flow: Flow, moments: _Moments) -> Tensor:
+def _field_loss(flow: Flow, moments: _Moments, pull: float) -> Tensor:
     """A field that has seen only true tokens would let a solver's errors pile up."""
     tau, z0, goal, change, speed = moments
     lag, stray = torch.rand_like(change[:, :1]), torch.randn_like(change[:, :1])
     nudge = _STRAY * stray * change.roll(1, dims=0) - _LAG * lag * change
-    wanted = speed - _RETURN * nudge
+    wanted = speed - pull * nudge
     velocity = flow.field.towards(z0, goal)(tau, z0 + change + nudge)
     return (velocity - wanted).square().mean() / wanted.square().mean().clamp(min=0.1)
 
