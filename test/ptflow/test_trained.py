@@ -133,6 +133,14 @@ def test_imagined_video_moves_at_the_demonstrations_speed_forward_and_back(agent
     assert (future > now).all()
 
 
+def test_a_long_video_stays_at_the_goal_whichever_frames_are_asked_for(agent):
+    imagine, goal = agent.model.imaginer.imagine, Goal({'front': puck.picture(SOFA)})
+    frames = imagine(puck.picture(START), goal, np.float32([8, 3.4, 3.6, 0.5]))
+    assert np.linalg.norm(whereabouts(frames[:3]) - SOFA, axis=1).max() < 0.15
+    (alone,) = imagine(puck.picture(START), goal, np.float32([8]))
+    np.testing.assert_allclose(alone.astype(int), frames[0], atol=1)
+
+
 def test_a_preview_lasts_about_as_long_as_the_way(agent):
     plan = agent.model.preview(puck.picture(FRIDGE + 0.1), puck.picture(SOFA))
     assert 10 < plan.durations.sum() < 30

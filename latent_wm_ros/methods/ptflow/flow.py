@@ -1,5 +1,7 @@
 """f, g and v together, with a goal from words and the time left to a goal."""
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
 
@@ -7,9 +9,12 @@ from latent_wm_ros.nn.blocks import Network, mlp
 
 from .clips import Demonstrations
 from .config import Config
-from .field import Field
+from .field import Field, integrate
 from .reader import Reader
 from .rebuilder import Rebuilder
+
+LEG = 1.4
+"""The τ that one integration covers. Training has few moments beyond it."""
 
 
 class Flow(Network):
@@ -63,6 +68,25 @@ class Flow(Network):
         if words is None:
             return z0, pictured
         return z0, torch.where(goal[:, 0, :1].isnan(), self.interpret(words, z0), pictured)
+
+    def forecast(
+        self, s0: Tensor, goal: Tensor, words: Tensor, taus: Tensor, batch: int = 256
+    ) -> Iterator[Tensor]:
+        """Batches of the patches [n, P, D] at any times [n], on one way as `ends` takes it.
+
+        Each leg of the way begins again from the last one's forecast.
+        """
+        legs = (taus / LEG).long().clamp(min=0)
+        tokens, firsts = taus.new_empty(len(taus), self.config['latent']), [s0]
+        for leg in range(max(legs.tolist(), default=0) + 1):
+            z0, aim = self.ends(firsts[leg], goal, words)
+            times = torch.cat([taus[legs == leg] - leg * LEG, taus.new_tensor([LEG])])
+            path = integrate(self.field.towards(z0, aim), z0, times)[:, 0]
+            tokens[legs == leg] = path[:-1]
+            firsts.append(self.rebuild(path[-1:], firsts[leg]))
+        anchors = torch.cat(firsts)
+        for z, which in zip(tokens.split(batch), legs.split(batch), strict=True):
+            yield self.rebuild(z, anchors[which])
 
     def seconds_left(self, z0: Tensor, goal: Tensor) -> Tensor:
         """[B], until the goal."""

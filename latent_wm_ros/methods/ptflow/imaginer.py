@@ -9,7 +9,6 @@ from latent_wm_ros.core import Floats, Goal, Image, MismatchError, UnfamiliarGoa
 from latent_wm_ros.encoders.patch_encoder import PatchEncoder
 
 from .config import TIME_UNIT
-from .field import integrate
 from .flow import Flow
 from .painter import Painter
 
@@ -32,15 +31,13 @@ class FlowImaginer:
         if not isinstance(towards, Goal):
             raise MismatchError('PT-Flow knows nothing of actions. Give it a goal.')
         s0, s_goal, words = self._encode(start, towards)
-        z0, aim = self._flow.ends(s0, s_goal, words)
-        taus = z0.new_tensor(np.asarray(seconds)) / TIME_UNIT
-        path = integrate(self._flow.field.towards(z0, aim), z0, taus)[:, 0]
+        taus = s0.new_tensor(np.asarray(seconds)) / TIME_UNIT
         known, (height, width) = [(start, s0)], start.shape[:2]
         if (picture := towards.images.get(self._encoder.patches.cameras[0])) is not None:
             fitted = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
             known.append((np.asarray(fitted, np.uint8), s_goal))
-        batches = path.split(max(_PIXELS_AT_ONCE // (height * width), 1))
-        patches = (self._flow.rebuild(z, s0.expand(len(z), -1, -1)) for z in batches)
+        batch = max(_PIXELS_AT_ONCE // (height * width), 1)
+        patches = self._flow.forecast(s0, s_goal, words, taus, batch)
         return np.concatenate([self._painter.paint(each, *known) for each in patches])
 
     def _encode(self, start: Image, goal: Goal) -> tuple[Tensor, ...]:

@@ -15,10 +15,9 @@ from latent_wm_ros.nn.training import fit
 from .clips import Demonstrations
 from .config import Config
 from .field import integrate_each
-from .flow import Flow
+from .flow import LEG, Flow
 
 _CLIPS, _MOMENTS = 8, 3
-_FARTHEST = 1.4  # The τ up to which forecasts are painted in training.
 _PIXELS = 7  # Painted along each side of a patch.
 
 
@@ -116,8 +115,8 @@ def train_painter(shown: Demonstrations, flow: Flow, config: Config) -> Painter:
         )
         ends = flow.ends(start.patches[::_MOMENTS], goal.patches[::_MOMENTS])
         z0, aim = (each.repeat_interleave(_MOMENTS, dim=0) for each in ends)
-        z = integrate_each(flow.field.towards(z0, aim), z0, taus.clamp(max=_FARTHEST), steps=10)
-        foreseen = (torch.rand_like(taus) < 0.85) & (taus < _FARTHEST)
+        z = integrate_each(flow.field.towards(z0, aim), z0, taus.clamp(max=LEG), steps=10)
+        foreseen = (torch.rand_like(taus) < 0.85) & (taus < LEG)
         patches = flow.rebuild(z, start.patches).where(foreseen[:, None, None], shown.patches(now))
         errors = (painter(patches, [start, goal]) - as_floats(shown.picture(now))).square()
         return torch.as_tensor((errors.mean((1, 2, 3)) + 1e-3).log().mean())

@@ -11,7 +11,6 @@ from latent_wm_ros.core import Floats, Guidance, Image, Latent, NoProgressError,
 from latent_wm_ros.encoders.patch_layout import Layout, Wish
 
 from .config import TIME_UNIT
-from .field import integrate
 from .flow import Flow
 from .guides import Guide, cue, subgoal_count, subgoals
 from .painter import Painter
@@ -91,12 +90,12 @@ class FlowPlanner:
     @torch.inference_mode()
     def plan(self, start: Latent, goal: Latent) -> Plan:
         """The patches [n, P, D] that it expects, a second apart. Their codes are -1."""
-        s0, z0, aim = self._ends(self._layout.wish(start).patches, self._layout.wish(goal))
-        left = min(float(self._flow.seconds_left(z0, aim)), self._patience / self._rate)
+        way = self._way(self._layout.wish(start).patches, self._layout.wish(goal))
+        left = float(self._flow.seconds_left(*self._flow.ends(*way)))
+        left = min(left, self._patience / self._rate)
         count = int(np.ceil(left / _SECONDS_BETWEEN_PREVIEWS)) if left > _NEAR else 0
-        seconds = torch.linspace(0, left, count + 1, device=s0.device)
-        path = integrate(self._flow.field.towards(z0, aim), z0, seconds / TIME_UNIT)[:, 0]
-        patches = self._flow.rebuild(path, s0.expand(len(path), -1, -1))[1:]
+        seconds = torch.linspace(0, left, count + 1, device=self._flow.device)
+        patches = torch.cat([*self._flow.forecast(*way, seconds / TIME_UNIT)])[1:]
         durations = (seconds * self._rate).round().long().diff()
         return Plan(patches.cpu().numpy(), durations.cpu().numpy(), np.full(count, -1))
 
@@ -106,7 +105,7 @@ class FlowPlanner:
 
     @torch.inference_mode()
     def _guide_from(self, patches: Floats, wish: Wish) -> Guidance:
-        _, z0, aim = self._ends(patches, wish)
+        z0, aim = self._flow.ends(*self._way(patches, wish))
         ahead = subgoals(self._guide, self._flow, z0, aim)[0]
         c = cue(z0.new_tensor(wish.gist[None]))
         c = torch.nn.functional.pad(c, (0, z0.shape[1] - c.shape[1]))
@@ -115,7 +114,7 @@ class FlowPlanner:
         self._longest = max(self._longest, left)
         return Guidance(Status.RUNNING, tokens, 1 - left / self._longest, left)
 
-    def _ends(self, patches: Floats, wish: Wish) -> tuple[Tensor, Tensor, Tensor]:
+    def _way(self, patches: Floats, wish: Wish) -> tuple[Tensor, Tensor, Tensor]:
         arrays = (patches, wish.patches, wish.gist[1])
         s0, goal, words = (torch.tensor(x[None], device=self._flow.device) for x in arrays)
-        return s0, *self._flow.ends(s0, goal, words)
+        return s0, goal, words
