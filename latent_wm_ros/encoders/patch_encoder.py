@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 import torch
+from threadpoolctl import ThreadpoolController
 
 from latent_wm_ros.core import (
     Floats,
@@ -55,6 +56,7 @@ class PatchEncoder:
     knows_negation: bool
 
     def __post_init__(self) -> None:
+        self._blas = ThreadpoolController().select(user_api='blas')
         self.reset()
 
     @classmethod
@@ -96,7 +98,8 @@ class PatchEncoder:
         else:
             cameras, state = self.patches.cameras, state_of(observation, self.layout.state)
             pictures = {name: picture_from(observation.images, name)[None] for name in cameras}
-            patches = self.patches.rows(pictures).reshape(self.patches.shape)
+            with self._blas.limit(limits=1):  # Once woken, NumPy's threads spin against torch's.
+                patches = self.patches.rows(pictures).reshape(self.patches.shape)
             self._look = Look(patches, state, self._look.number + 1 if self._look else 0)
         return self.layout.pack_look(self._look)
 
