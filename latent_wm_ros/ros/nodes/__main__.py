@@ -1,5 +1,6 @@
 """Runs one node: `python -m latent_wm_ros.ros.nodes NAME [--ros-args ...]`."""
 
+import gc
 import os
 import signal
 import sys
@@ -26,6 +27,7 @@ def main(name: str) -> None:
     except LatentWMError as error:
         print(f'The {name} node cannot run. {error}', file=sys.stderr)
         sys.exit(CANNOT_RUN)
+    gc.freeze()  # Collecting torch's objects at exit takes a second, and launch waits only five.
 
 
 def node_type(name: str) -> type[ManagedNode]:
