@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 TOOLS = Path(__file__).parents[2] / 'tools'
+LIBRARIES = 'libEGL.so.1 libGL.so.1 libgthread-2.0.so.0'
 COMMANDS = {
     'uname': 'echo Linux',
-    'ldconfig': 'echo libEGL.so.1 libGL.so.1',
+    'ldconfig': f'echo {LIBRARIES}',
     'apt-get': 'echo apt-get "$@"',
     'sudo': 'exit 1',
     'id': 'echo 1000',
@@ -42,7 +43,7 @@ def test_a_user_without_the_right_gets_the_command(machine):
 
 
 def test_a_complete_machine_is_left_alone(machine):
-    ended = machine(id='echo 0', ldconfig='echo libEGL.so.1 libGL.so.1 libEGL_mesa.so.0')
+    ended = machine(id='echo 0', ldconfig=f'echo {LIBRARIES} libEGL_mesa.so.0')
     assert (ended.returncode, ended.stdout, ended.stderr) == (0, '', '')
 
 
