@@ -140,7 +140,7 @@ def toy(namespace, monkeypatch):
     task = tasks.Task('toy', lambda like: Slider(), ('tower',), None, None, 0, 0)
     monkeypatch.setattr('latent_wm_ros.runtime.model.Model.load', toy_model)
     monkeypatch.setattr('latent_wm_ros.ros.parameters.read_embodiment', lambda _: BODY)
-    monkeypatch.setattr('latent_wm_ros.ros.rigs.lookout.viewpoints_of', lambda _: {})
+    monkeypatch.setattr('latent_wm_ros.ros.rigs.lookout.read_viewpoints', lambda _: {})
     monkeypatch.setattr(tasks, 'task', lambda *_: task)
     return task
 

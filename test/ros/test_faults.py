@@ -91,8 +91,13 @@ def test_the_arm_holds_when_a_node_hangs_or_is_killed_and_goes_on_when_it_is_bac
 def test_a_killed_planner_loses_its_goal_and_its_successor_takes_the_next(watcher):
     client, goal = watcher.visitor.client, watcher.visitor.goal()
     victims = [node_process(watcher.run, 'planner')]
+
+    def kill_once_moving(progress):
+        if victims and any(command.goal for command in watcher.sent(0)):
+            victims.pop().kill()
+
     with pytest.raises(GraphError, match='planner node has gone'):
-        client.reach(goal, lambda progress: progress and victims and victims.pop().kill())
+        client.reach(goal, kill_once_moving)
     watcher.send_goal()
     # The first goal's reports may still be on their way, and would pass for movement.
     watcher.visitor.until(lambda: len({command.goal for command in watcher.sent(0)} - {b''}) > 1)

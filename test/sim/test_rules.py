@@ -38,6 +38,7 @@ def test_a_legal_move_is_counted_and_solves_only_once_let_go(board):
             'broken': False,
             'moves': 1,
             'fewest_moves': 1,
+            'conclusive': False,
         }
 
 
