@@ -8,6 +8,7 @@ import pytest
 from latent_wm_ros.core import Goal
 from latent_wm_ros.ros import ros_available
 from latent_wm_ros.runtime import tasks
+from latent_wm_ros.runtime.examples import Examples
 from sliders import BODY, Slider, picture, toy_model
 
 PATIENCE = 60
@@ -141,6 +142,9 @@ def toy(namespace, monkeypatch):
     monkeypatch.setattr('latent_wm_ros.runtime.model.Model.load', toy_model)
     monkeypatch.setattr('latent_wm_ros.ros.parameters.read_embodiment', lambda _: BODY)
     monkeypatch.setattr('latent_wm_ros.ros.rigs.lookout.read_viewpoints', lambda _: {})
+    monkeypatch.setattr(
+        'latent_wm_ros.runtime.evaluate.examples_of', lambda _: Examples('', {}, 0)
+    )
     monkeypatch.setattr(tasks, 'task', lambda *_: task)
     return task
 
