@@ -87,6 +87,10 @@ def reach_the_simulators_goal(setup, namespace):
     with visiting(namespace) as visitor:
         visitor.client.wait_for_graph(PATIENCE)
         if setup == 'arm':
+            # Until a new planner hears the guard, it calls a folded arm's goal unreachable.
+            statuses = visitor.heard[topics.GUARD_STATUS.name]
+            enough = len(statuses) + 3
+            visitor.until(lambda: len(statuses) >= enough)
             with pytest.raises(HaltedError, match='not enabled'):
                 visitor.client.reach(visitor.goal())
             visitor.guard.order('enable')
