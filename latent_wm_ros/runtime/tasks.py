@@ -23,6 +23,7 @@ class Task:
         sittings: How many bags to collect.
         problems: How many scenes it has. A seed's remainder picks one, and changing is slow.
         play_sim: The engine that `collect` uses unless told otherwise.
+        swm: Whether it is stable-worldmodel's. Then `simulation` makes an `Arena`.
         sim: The engine that it runs in.
         variation: Whether each episode has its own light, exposure, camera pose and noise.
     """
@@ -36,6 +37,7 @@ class Task:
     sittings: int
     problems: int = 1
     play_sim: str = 'mujoco'
+    swm: bool = False
     sim: str = 'mujoco'
     variation: bool = False
 
@@ -52,6 +54,11 @@ class _Late:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return resolve_name(f'latent_wm_ros.sim.{self.name}')(*arguments, **options)
+
+
+def _swm(name: str, arena: str, protocols: tuple[str, ...], **sizes: Any) -> Task:
+    simulation, play = _Late(f'swm:{arena}'), _Late('swm:play')
+    return Task(name, simulation, protocols, play, None, sittings=0, swm=True, **sizes)
 
 
 _ALL = [
@@ -84,6 +91,10 @@ _ALL = [
         problems=10,
         play_sim='mujoco-light',
     ),
+    _swm('cube', 'Cube', ('easy', 'hard'), episodes=1000),
+    _swm('scene', 'Scene', ('offset',), episodes=1500),
+    _swm('visual-scene', 'VisualScene', ('official',), episodes=300, problems=5),
+    _swm('walker', 'Walker', ('offset',), episodes=1000),
 ]
 TASKS = {task.name: task for task in _ALL}
 

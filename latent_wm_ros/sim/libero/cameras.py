@@ -3,6 +3,7 @@
 import numpy as np
 
 from latent_wm_ros.core import Image
+from latent_wm_ros.sim.meshes import coarsen
 from latent_wm_ros.sim.rendering import View, mujoco
 
 from .world import World
@@ -25,7 +26,7 @@ class Cameras:
             meshes = model.geom_type == mujoco.mjtGeom.mjGEOM_MESH
             solid = (model.geom_contype | model.geom_conaffinity) > 0
             for mesh in np.setdiff1d(model.geom_dataid[meshes], model.geom_dataid[meshes & solid]):
-                _coarsen(model, mesh)
+                coarsen(model, mesh, _CELLS_ACROSS, _FINEST, _COARSEST)
         self._view = View(model, NAMES['agentview'], size, size)
 
     def picture(self, name: str) -> Image:
@@ -53,18 +54,3 @@ class Cameras:
         nearest = (local @ centre - abs(local) @ reach)[..., 0]
         beyond: np.ndarray = (data.geom_xpos[shapes] - camera.xpos) @ outward.T + nearest > 0
         return np.asarray(beyond.any(axis=1))
-
-
-def _coarsen(model: mujoco.MjModel, mesh: int) -> None:
-    """Merge the vertices in each cell of a grid, and drop the faces that collapse."""
-    points = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]]
-    first, count = model.mesh_faceadr[mesh], model.mesh_facenum[mesh]
-    side = np.clip(np.linalg.norm(np.ptp(points, axis=0)) / _CELLS_ACROSS, _FINEST, _COARSEST)
-    cell = np.unique(np.floor(points / side), axis=0, return_inverse=True)[1].ravel()
-    sums = np.stack([np.bincount(cell, axis) for axis in points.T], axis=1)
-    points[:] = (sums / np.bincount(cell)[:, None])[cell]
-    corners = cell[model.mesh_face[first : first + count]]
-    kept = np.flatnonzero((corners != np.roll(corners, 1, axis=1)).all(axis=1))
-    for table in (model.mesh_face, model.mesh_facenormal, model.mesh_facetexcoord):
-        table[first : first + len(kept)] = table[first + kept]
-    model.mesh_facenum[mesh] = len(kept)
