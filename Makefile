@@ -28,9 +28,9 @@ test: setup
 
 setup: .venv/.installed
 
-# Adds LIBERO and Gazebo, which take 5 GB. Without them, their tests are skipped.
+# Adds LIBERO, stable-worldmodel and Gazebo, which take 6 GB. Without them, their tests are skipped.
 setup-all: setup
-	$(BIN)/pip install -e '.[libero,libero-tests]'
+	$(BIN)/pip install -e '.[libero,libero-tests,swm]'
 	tools/install-gazebo "$${LATENT_WM_GAZEBO:-$(CURDIR)/.venv/gazebo}"
 
 .venv/.installed: pyproject.toml | system-packages

@@ -11,7 +11,7 @@ from typing import Any
 
 import tyro
 
-from .bench import BenchImport, BenchPtflow, BenchSpeed
+from .bench import BenchImport, BenchPtflow, BenchSpeed, BenchVqwm
 from .cache import Cache
 from .check import Check
 from .collect import Collect
@@ -45,7 +45,7 @@ COMMANDS = {
     'doctor': Doctor,
     'bench': (
         'Run a benchmark.',
-        {'speed': BenchSpeed, 'import': BenchImport, 'ptflow': BenchPtflow},
+        {'speed': BenchSpeed, 'import': BenchImport, 'vqwm': BenchVqwm, 'ptflow': BenchPtflow},
     ),
     'cache': Cache,
 }

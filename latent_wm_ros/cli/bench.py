@@ -62,7 +62,31 @@ class BenchPtflow:
         return _show(ptflow(workshop, self.parts), self.json)
 
 
+@dataclass(frozen=True)
+class BenchVqwm:
+    """Train and measure VQ-WM on Cube, Scene, Walker and Hanoi. It resumes after a kill."""
+
+    folder: Path = Path('bench-vqwm')
+    """Keeps the data, models, results and the plot. What is in it is not made again."""
+    parts: tuple[
+        Literal['cube-easy', 'cube-hard', 'scene', 'walker', 'visual-scene', 'ablation'], ...
+    ] = ()
+    """By default, all."""
+    episodes: Count = 150
+    """For each rate. Each point of the ablation gets a third as many."""
+    preset: Literal['default', 'tiny', 'large'] = 'default'
+    """The size of the models. `large` is for a GPU."""
+    device: Device = 'auto'
+    json: Json = False
+
+    def run(self) -> int:
+        from latent_wm_ros.bench.vqwm import Workshop, vqwm
+
+        workshop = Workshop(self.folder, self.episodes, self.preset, self.device)
+        return _show(vqwm(workshop, self.parts), self.json)
+
+
 def _show(rows: Sequence[Row], json: bool) -> int:
-    lines = (f'{row.name:<26}{row.value:9.3f} {row.unit:<9}{row.note}'.rstrip() for row in rows)
+    lines = (f'{row.name:<38}{row.value:9.3f} {row.unit:<9}{row.note}'.rstrip() for row in rows)
     report('\n'.join(lines), {'rows': [asdict(row) for row in rows]}, json)
     return 0

@@ -14,7 +14,7 @@ class Collect:
     out: Path
     """The dataset's folder."""
     task: str = 'hanoi'
-    """The simulated task: hanoi, hanoi-move or libero-10."""
+    """The simulated task: hanoi, hanoi-move, libero-10, cube, scene, visual-scene or walker."""
     sim: Engine | None = None
     """The simulator. By default mujoco, or for LIBERO mujoco-light, with coarser meshes."""
     variation: Variation = False

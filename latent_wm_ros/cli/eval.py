@@ -22,12 +22,12 @@ class Eval:
 
     model: Positional[ModelName]
     task: str = 'hanoi'
-    """The simulated task: hanoi, hanoi-move or libero-10."""
+    """The simulated task: hanoi, hanoi-move, libero-10, cube, scene, visual-scene or walker."""
     sim: Sim = 'mujoco'
     variation: Variation = False
     protocol: str | None = None
-    """How episodes are drawn; by default, the first. `hanoi` has random, tower and disturbed, and
-    `libero-10` has official, paraphrased and fresh."""
+    """How episodes are drawn; by default, the first. `hanoi` has random, tower and disturbed,
+    `libero-10` has official, paraphrased and fresh, and `cube` has easy and hard."""
     episodes: Count = 200
     """How many to run."""
     seed: Seed = 0
@@ -47,8 +47,8 @@ class Eval:
         from latent_wm_ros.runtime.tasks import task
 
         seeds = range(self.seed, self.seed + self.episodes)
-        trials = routes.trials(self.via, self.real_time)
         chosen = task(self.task, self.sim, self.variation)
+        trials = routes.trials(self.via, self.real_time, chosen.swm)
         protocol = self.protocol or chosen.protocols[0]
         outcomes = evaluate(self.model, chosen, protocol, seeds, trials, self.device, self.workers)
         scores, each = score(outcomes), by_problem(outcomes, chosen.problems)

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from .options import CountOrDefault, Device, Json, Seed
 from .output import report
+
+if TYPE_CHECKING:
+    from latent_wm_ros.runtime.train import TrainingReport
 
 _NO_ARM = 'It cannot drive an arm, since the dataset names no profile. Train with --arm for that.'
 _PAGE = '`latent-wm check` draws these findings, and shows what to record more of.'
@@ -21,31 +24,51 @@ class TrainVqwm:
     """A new or empty folder for the model."""
     seed: Seed = 0
     """Seeds the weights and the order of the data."""
-    encoder: str = 'pixels'
-    """`pixels[:WxH]`, `dinov2[@SIZE]`, `vjepa2[@SIZE]` or `timm:NAME[@SIZE]`."""
+    encoder: str | None = None
+    """`pixels[:WxH]`, `dinov2[@SIZE]`, `vjepa2[@SIZE]` or `timm:NAME[@SIZE]`; or, for scenes that
+    change continuously, `keypoints` or `keypoints+motion`. By default the task's, or `pixels`."""
+    images_only: bool = False
+    """With keypoints: use no joint readings, in training or after it."""
     crop: tuple[str, ...] = ()
     """The part of the picture to use, in pixels: `X,Y,WIDTH,HEIGHT`, or `CAMERA=X,Y,W,H`."""
     rate: float | None = None
     """The control rate in hertz, for recorded joint targets. By default, about 5."""
     arm: str | None = None
     """The profile of the arm that they are for. By default, the one that the dataset names."""
-    preset: Literal['default', 'tiny'] = 'default'
-    """`tiny` checks a set-up in seconds, and learns too little to use."""
+    preset: Literal['default', 'tiny', 'large'] = 'default'
+    """`tiny` checks a set-up in seconds. `large` is for keypoints, on a GPU."""
     device: Device = 'auto'
     json: Json = False
 
     def run(self) -> int:
-        from latent_wm_ros.runtime.train import train_vqwm
-
-        settings = (self.seed, self.encoder, self.preset, self.device)
-        made = train_vqwm(
-            self.data, self.out, *settings, arm=self.arm, rate=self.rate, crops=self.crop
-        )
+        made = self._train()
         fields = {name: value for name, value in vars(made).items() if name != 'judgement'}
-        lines = [*_summary(self.out, fields), '', str(made.judgement), _PAGE]
-        fields |= {'model': self.out, 'check': made.judgement.to_json()}
-        report('\n'.join(lines), fields, self.json)
+        lines = _summary(self.out, fields)
+        if made.judgement:
+            lines += ['', str(made.judgement), _PAGE]
+            fields |= {'check': made.judgement.to_json()}
+        report('\n'.join(lines), fields | {'model': self.out}, self.json)
         return 0
+
+    def _train(self) -> 'TrainingReport':
+        from latent_wm_ros.core import LatentWMError
+        from latent_wm_ros.data import Dataset
+        from latent_wm_ros.encoders.keypoint_encoder import NAMES
+        from latent_wm_ros.runtime.tasks import encoder_for
+        from latent_wm_ros.runtime.train import train_vqwm
+        from latent_wm_ros.runtime.train_keypoints import train_on_keypoints
+
+        encoder = self.encoder or encoder_for(Dataset.open(self.data).task)
+        settings = (self.data, self.out, self.seed, encoder, self.preset, self.device)
+        options: dict[str, Any] = {'arm': self.arm, 'rate': self.rate, 'crops': self.crop}
+        if encoder in NAMES:
+            return train_on_keypoints(*settings, **options, proprioception=not self.images_only)
+        if self.images_only or self.preset == 'large':
+            raise LatentWMError(
+                f'The encoder {encoder} takes neither --images-only nor --preset large. '
+                f'Leave that out, or add --encoder keypoints.'
+            )
+        return train_vqwm(*settings, **options)
 
 
 @dataclass(frozen=True)

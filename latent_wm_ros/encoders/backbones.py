@@ -67,7 +67,8 @@ def load_backbone(name: str, device: str = 'cpu') -> Backbone:
     if not network or not known or (network['blocks'] and network['named'] == 'vjepa2'):
         raise ModelError(
             f'There is no encoder {name!r}. '
-            f'Choose pixels[:WxH], dinov2[@SIZE], vjepa2[@SIZE] or timm:NAME[@SIZE].'
+            f'Choose pixels[:WxH], dinov2[@SIZE], vjepa2[@SIZE] or timm:NAME[@SIZE], '
+            f'or for VQ-WM keypoints or keypoints+motion.'
         )
     from .timm_backbone import TimmBackbone  # Pixels need neither timm nor torch.
     from .vjepa2 import VJepa2

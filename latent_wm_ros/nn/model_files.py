@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import safetensors.numpy
@@ -14,6 +14,8 @@ from latent_wm_ros.core.atomic import atomic_folder, is_vacant
 
 from .model_names import MANIFEST, locate_model
 
+_R = TypeVar('_R')
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -22,6 +24,28 @@ class Part:
     kind: str
     config: dict[str, Any] = field(default_factory=dict)
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    def within(self, name: str) -> 'Part':
+        """One that is kept inside it: its settings under a name, and its weights as `name/...`."""
+        inner = (key for key in self.tensors if key.startswith(f'{name}/'))
+        return Part(name, self.config[name], {k[len(name) + 1 :]: self.tensors[k] for k in inner})
+
+
+class Record:
+    """Makes a part of a dataclass of arrays and plain values. It stays on the CPU."""
+
+    kind: str
+
+    def to_part(self) -> Part:
+        """What a model file holds."""
+        values = vars(self)
+        tensors = {name: x for name, x in values.items() if isinstance(x, np.ndarray)}
+        return Part(self.kind, {k: x for k, x in values.items() if k not in tensors}, tensors)
+
+    @classmethod
+    def from_part(cls: type[_R], part: Part, device: object) -> _R:
+        """Rebuild it."""
+        return cls(**{**part.config, **part.tensors})
 
 
 @dataclass(frozen=True, eq=False)

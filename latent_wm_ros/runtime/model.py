@@ -21,6 +21,8 @@ from latent_wm_ros.core import (
     Predictor,
     UnfamiliarGoalError,
 )
+from latent_wm_ros.encoders.keypoint_encoder import KeypointEncoder
+from latent_wm_ros.encoders.keypoints import Keypoints
 from latent_wm_ros.encoders.patch_encoder import PatchEncoder
 from latent_wm_ros.encoders.projection import ProjectionEncoder
 from latent_wm_ros.methods.ptflow.controller import ChunkController
@@ -31,6 +33,11 @@ from latent_wm_ros.methods.ptflow.planner import FlowPlanner
 from latent_wm_ros.methods.ptflow.policy import Policy
 from latent_wm_ros.methods.vqwm.album import Album
 from latent_wm_ros.methods.vqwm.atlas import Atlas
+from latent_wm_ros.methods.vqwm.clocked.clock import Clock
+from latent_wm_ros.methods.vqwm.clocked.config import frames_a_beat
+from latent_wm_ros.methods.vqwm.clocked.controller import ModeController
+from latent_wm_ros.methods.vqwm.clocked.navigator import Navigator
+from latent_wm_ros.methods.vqwm.clocked.roadmap import Roadmap
 from latent_wm_ros.methods.vqwm.controller import GoalController
 from latent_wm_ros.methods.vqwm.passage import FirstPassage
 from latent_wm_ros.methods.vqwm.planner import GraphPlanner
@@ -43,6 +50,7 @@ from .examples import Examples
 
 _CLASSES: tuple[Any, ...] = (
     *(ProjectionEncoder, GoalController, LatentPredictor, Atlas, Album),
+    *(KeypointEncoder, Keypoints, ModeController, Clock, Roadmap),
     *(PatchEncoder, Flow, Painter, Policy, Examples),
 )
 _KINDS = {cls.kind: cls for cls in _CLASSES}
@@ -81,7 +89,8 @@ class Model:
                 )
             return build_part(stored.parts[role], where)
 
-        return (_ptflow if method == 'ptflow' else _vqwm)(stored.embodiment, part)
+        vqwm = _clocked if 'clock' in stored.parts else _vqwm
+        return (_ptflow if method == 'ptflow' else vqwm)(stored.embodiment, part)
 
     def as_goal(self, goal: Goal | Image) -> Goal:
         """A bare picture is taken to be from the first camera."""
@@ -103,6 +112,13 @@ def _vqwm(body: Embodiment, part: Parts) -> Model:
     encoder, controller, predictor, atlas, album = map(part, roles)
     passage = FirstPassage(controller, predictor, atlas.tolerance, atlas.horizon)
     planner = GraphPlanner(Router(atlas, passage, controller.device), album)
+    return Model(body, encoder, predictor, planner, controller)
+
+
+def _clocked(body: Embodiment, part: Parts) -> Model:
+    roles = ('encoder', 'controller', 'predictor', 'roadmap', 'clock', 'album')
+    encoder, controller, predictor, *guides = map(part, roles)
+    planner = Navigator(*guides, width=controller.config['latent'], beat=frames_a_beat(body.rate))
     return Model(body, encoder, predictor, planner, controller)
 
 

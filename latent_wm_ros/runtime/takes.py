@@ -106,7 +106,10 @@ def held_out(model: str | Path, dataset: Dataset, arm: str | None = None) -> lis
     """The takes of a dataset that a model did not learn from."""
     stored = read_model(model)
     if 'takes' not in stored.parts:
-        raise ModelError(f'`check` judges models made by `train vqwm`, and {model} is not one.')
+        raise ModelError(
+            f'`check` judges models made by `train vqwm` on a frozen encoder, and {model} is '
+            f'not one. Try it with `eval`, or `plan`.'
+        )
     seen = set(stored.parts['takes'].tensors['keys'].tolist())
     takes = Takes.suiting(stored.embodiment, dataset, arm).episodes
     if not takes.keys() - seen:

@@ -23,6 +23,7 @@ class Task:
         sittings: How many bags to collect.
         problems: How many scenes it has. A seed's remainder picks one, and changing is slow.
         play_sim: The engine that `collect` uses unless told otherwise.
+        encoder: The one that `train vqwm` uses on its play unless told otherwise.
         swm: Whether it is stable-worldmodel's. Then `simulation` makes an `Arena`.
         sim: The engine that it runs in.
         variation: Whether each episode has its own light, exposure, camera pose and noise.
@@ -37,6 +38,7 @@ class Task:
     sittings: int
     problems: int = 1
     play_sim: str = 'mujoco'
+    encoder: str = 'pixels'
     swm: bool = False
     sim: str = 'mujoco'
     variation: bool = False
@@ -56,9 +58,10 @@ class _Late:
         return resolve_name(f'latent_wm_ros.sim.{self.name}')(*arguments, **options)
 
 
-def _swm(name: str, arena: str, protocols: tuple[str, ...], **sizes: Any) -> Task:
+def _swm(name: str, arena: str, protocols: tuple[str, ...], **settings: Any) -> Task:
     simulation, play = _Late(f'swm:{arena}'), _Late('swm:play')
-    return Task(name, simulation, protocols, play, None, sittings=0, swm=True, **sizes)
+    settings = {'encoder': 'keypoints', 'sittings': 0, 'swm': True} | settings
+    return Task(name, simulation, protocols, play, None, **settings)
 
 
 _ALL = [
@@ -91,10 +94,10 @@ _ALL = [
         problems=10,
         play_sim='mujoco-light',
     ),
-    _swm('cube', 'Cube', ('easy', 'hard'), episodes=1000),
-    _swm('scene', 'Scene', ('offset',), episodes=1500),
-    _swm('visual-scene', 'VisualScene', ('official',), episodes=300, problems=5),
-    _swm('walker', 'Walker', ('offset',), episodes=1000),
+    _swm('cube', 'Cube', ('easy', 'hard'), episodes=1500),
+    _swm('scene', 'Scene', ('offset',), episodes=2000),
+    _swm('visual-scene', 'VisualScene', ('official',), episodes=500, problems=5),
+    _swm('walker', 'Walker', ('offset',), episodes=2000, encoder='keypoints+motion'),
 ]
 TASKS = {task.name: task for task in _ALL}
 
@@ -106,3 +109,8 @@ def task(name: str, sim: str | None = 'mujoco', variation: bool = False) -> Task
     sim = sim or TASKS[name].play_sim
     simulation = partial(TASKS[name].simulation, sim, variation)
     return replace(TASKS[name], simulation=simulation, sim=sim, variation=variation)
+
+
+def encoder_for(name: str | None) -> str:
+    """The default for play of a task, or of none."""
+    return TASKS[name].encoder if name in TASKS else Task.encoder

@@ -46,7 +46,7 @@ class TrainingReport:
     edges: int
     coverage: float
     seconds: float
-    judgement: Judgement
+    judgement: Judgement | None = None
 
 
 def train_vqwm(
@@ -67,7 +67,7 @@ def train_vqwm(
     dataset, config, where = Dataset.open(data), PRESETS[preset], choose_device(device)
     windows = parse_crops(crops, dataset.embodiment.cameras)
     takes, held_out = Takes.of(dataset, arm, rate).hold_out()
-    _require_enough(takes, dataset)
+    require_enough(takes, dataset)
     footage, backbone = Footage(takes, where), load_backbone(encoder, str(where))
     provenance = {'method': 'vqwm', 'seed': seed, 'dataset': dataset.fingerprint}
     provenance |= {'encoder': backbone.name, 'crops': list(crops), **asdict(config)}
@@ -92,7 +92,8 @@ def train_vqwm(
     )
 
 
-def _require_enough(takes: Takes, dataset: Dataset) -> None:
+def require_enough(takes: Takes, dataset: Dataset) -> None:
+    """Refuse takes that are too few to learn from."""
     steps = sum(len(take) - 1 for take in takes.episodes.values())
     if len(takes.episodes) < _FEWEST_TAKES or steps < _FEWEST_STEPS:
         raise DatasetError(

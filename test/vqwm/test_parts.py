@@ -54,7 +54,7 @@ def test_the_cover_covers_and_always_takes_the_best_region(regions):
 
 def test_every_frame_of_well_trodden_play_reaches_a_code():
     play = play_of(*[range(12)] * 5)
-    codes = play.latents[build_codebook(play, ONE_WAY, region=2)]
+    codes = play.latents[build_codebook(play, ONE_WAY, region=2, neighbours=96)]
     assert len(codes) <= 6
     assert NO_CODE not in assign(play.latents, codes, ONE_WAY, within=2, among=4)[0]
 

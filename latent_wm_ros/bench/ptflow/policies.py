@@ -1,13 +1,13 @@
 """Success on the benchmark's initial states."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import get_args
 
 from latent_wm_ros.bench import Row
+from latent_wm_ros.bench.results import kept, rate
 from latent_wm_ros.core.progress import progress
 from latent_wm_ros.methods.ptflow.guides import Guide
-from latent_wm_ros.runtime.scores import wilson_interval
 from latent_wm_ros.runtime.tasks import task
 from latent_wm_ros.runtime.workers import run_jobs
 
@@ -19,18 +19,20 @@ _FEW = 10
 def policies(workshop: Workshop) -> Iterator[Row]:
     """The sequential policy on the benchmark's own pictures, then every guide on light ones."""
     ours = workshop.successes(workshop.model(), sim='mujoco')
-    scripts = workshop.kept(f'demonstrator-{workshop.episodes}', lambda: _scripted(workshop))
+    scripts = kept(
+        workshop.folder, f'demonstrator-{workshop.episodes}', lambda: _scripted(workshop)
+    )
     for name, successes in [('libero_long', ours), ('demonstrator', scripts)]:
-        yield _rate(name, successes)
-        yield from (_rate(f'{name}_task_{n}', successes[n::PROBLEMS]) for n in range(PROBLEMS))
+        yield rate(name, successes)
+        yield from (rate(f'{name}_task_{n}', successes[n::PROBLEMS]) for n in range(PROBLEMS))
     for guide in get_args(Guide):
-        yield _rate(guide, workshop.halved.successes(workshop.model(guide)))
+        yield rate(guide, workshop.halved.successes(workshop.model(guide)))
 
 
 def few_demonstrations(workshop: Workshop) -> Iterator[Row]:
     """With ten of each task, for the flow and the policy alike."""
-    guided = _rate('few_sequential', workshop.successes(workshop.model('sequential', _FEW)))
-    plain = _rate('few_none', workshop.successes(workshop.model('none', _FEW)))
+    guided = rate('few_sequential', workshop.successes(workshop.model('sequential', _FEW)))
+    plain = rate('few_none', workshop.successes(workshop.model('none', _FEW)))
     yield from (guided, plain)
     if plain.value < 1:
         yield Row('fewer_failures', 1 - (1 - guided.value) / (1 - plain.value), 'fraction')
@@ -38,13 +40,7 @@ def few_demonstrations(workshop: Workshop) -> Iterator[Row]:
 
 def language(workshop: Workshop) -> Iterator[Row]:
     """Words that the model has never met, and no goal picture."""
-    yield _rate('paraphrased', workshop.halved.successes(workshop.model(), 'paraphrased'))
-
-
-def _rate(name: str, successes: Sequence[bool]) -> Row:
-    count, trials = sum(successes), len(successes)
-    low, high = wilson_interval(count, trials)
-    return Row(name, count / trials, 'fraction', f'{count} of {trials}; {low:.1%} to {high:.1%}')
+    yield rate('paraphrased', workshop.halved.successes(workshop.model(), 'paraphrased'))
 
 
 def _scripted(workshop: Workshop) -> list[bool]:

@@ -1,15 +1,12 @@
 """The benchmark's data, models and results, each made once and kept in one folder."""
 
-import json
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from latent_wm_ros.arm.robosuite import RATE
-from latent_wm_ros.core.atomic import write_atomically
+from latent_wm_ros.bench.results import kept
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.methods.ptflow.config import PRESETS
 from latent_wm_ros.methods.ptflow.guides import Guide
@@ -92,11 +89,4 @@ class Workshop:
             return [outcome.success for outcome in evaluate(*trial, device=self.device)]
 
         name = f'{model.name}-{model_fingerprint(model)[:8]}-{protocol}-{sim}-{self.episodes}'
-        return list(self.kept(name, run))
-
-    def kept(self, name: str, make: Callable[[], Any]) -> Any:
-        """Plain values, made unless an earlier run has."""
-        path = self.folder / 'results' / f'{name}.json'
-        if not path.exists():
-            write_atomically(path, json.dumps(make()).encode())
-        return json.loads(path.read_bytes())
+        return list(kept(self.folder, name, run))

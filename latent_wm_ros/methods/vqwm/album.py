@@ -6,17 +6,16 @@ from typing import Any
 
 import cv2
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from latent_wm_ros.core import Image
-from latent_wm_ros.nn.model_files import Part
+from latent_wm_ros.nn.model_files import Record
 
 _WIDTH = 128
 
 
 @dataclass(frozen=True, eq=False)
-class Album(Sequence[Image]):
+class Album(Record, Sequence[Image]):
     """WebP files end to end, and their bounds [Q + 1]."""
 
     files: NDArray[np.uint8]
@@ -37,17 +36,9 @@ class Album(Sequence[Image]):
         file = self.files[self.bounds[code] : self.bounds[code + 1]]
         return np.flip(np.asarray(cv2.imdecode(file, cv2.IMREAD_COLOR)), axis=2).copy()
 
-    def to_part(self) -> Part:
-        """What a model file holds."""
-        return Part(self.kind, tensors={'files': self.files, 'bounds': self.bounds})
-
-    @classmethod
-    def from_part(cls, part: Part, device: torch.device) -> 'Album':
-        """Rebuild it. It stays on the CPU."""
-        return cls(**part.tensors)
-
 
 def _compress(picture: Image) -> NDArray[np.uint8]:
-    size = (_WIDTH, round(_WIDTH * picture.shape[0] / picture.shape[1]))
+    width = min(_WIDTH, picture.shape[1])
+    size = (width, round(width * picture.shape[0] / picture.shape[1]))
     small = cv2.resize(picture[..., ::-1], size, interpolation=cv2.INTER_AREA)
     return cv2.imencode('.webp', small, [cv2.IMWRITE_WEBP_QUALITY, 70])[1]

@@ -1,6 +1,6 @@
 """All that planning needs to know of the play: its codes, and the steps between them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -9,7 +9,7 @@ from torch import Tensor
 
 from latent_wm_ros.core import DatasetError, Floats
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
-from latent_wm_ros.nn.model_files import Part
+from latent_wm_ros.nn.model_files import Record
 
 from .codebook import NO_CODE, assign, build_codebook
 from .config import Config
@@ -22,7 +22,7 @@ _GRIPPING = 1e-6  # Of its ease: a goal ends in a grip only if its scene never c
 
 
 @dataclass(frozen=True, eq=False)
-class Atlas:
+class Atlas(Record):
     """The codebook and the table of P_Q.
 
     Attributes:
@@ -50,27 +50,24 @@ class Atlas:
 
     kind = 'vqwm.atlas'
 
-    def to_part(self) -> Part:
-        """What a model file holds."""
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        tensors = {name: x for name, x in values.items() if isinstance(x, np.ndarray)}
-        return Part(self.kind, {k: x for k, x in values.items() if k not in tensors}, tensors)
 
-    @classmethod
-    def from_part(cls, part: Part, device: torch.device) -> 'Atlas':
-        """Rebuild it. It stays on the CPU, where the search runs."""
-        return cls(**{**part.config, **part.tensors})
-
-
-def chart(play: Play, passage: FirstPassage, squeezing: Tensor, config: Config) -> Atlas:
+def chart(
+    play: Play,
+    passage: FirstPassage,
+    squeezing: Tensor,
+    config: Config,
+    attraction: FirstPassage | None = None,
+) -> Atlas:
     """Cover the play with codes, and learn the dynamics between them.
 
-    `squeezing` [N] marks the frames in which the hand grips something.
+    `squeezing` [N] marks the frames in which the hand grips something. `attraction` takes the
+    place of `passage` in making regions. With a horizon of 0, they are balls.
     """
-    frames = build_codebook(play, passage, config.region)
+    attraction = attraction or passage
+    frames = build_codebook(play, attraction, config.region, config.neighbours)
     _require(len(frames) > 1)
     codes = play.latents[frames]
-    assigned, _ = assign(play.latents, codes, passage, within=config.region, among=4)
+    assigned, _ = assign(play.latents, codes, attraction, within=config.region, among=4)
     seen, starts = transitions(play, assigned, config.region + 1)
     _require(len(seen) > 1)
     predicted = train_dynamics(codes, seen, config).successors()

@@ -17,24 +17,23 @@ from .play import Play
 NO_CODE = -1
 
 _POOL = 150_000  # Frames to cover, in whole takes. More would shrink each region's neighbourhood.
-_CANDIDATES = 16_000
-_NEIGHBOURS = 96
+_ROLLOUTS = 16_000 * 96  # Candidates, times the neighbours of each.
 _FEWEST = 4  # A code must cover this many new frames: one stray visit makes no landmark.
 _CHUNK = 512
 _SCENE_WEIGHT = 3
 
 
-def build_codebook(play: Play, passage: FirstPassage, region: int) -> Tensor:
+def build_codebook(play: Play, passage: FirstPassage, region: int, neighbours: int) -> Tensor:
     """The frames [Q] that serve as codes. A region is what reaches a code in `region` calls."""
     z, takes = play.latents, play.timeline.run
     pool = (torch.rand(len(z), device=z.device)[takes] < _POOL / len(z)).nonzero()[:, 0]
-    candidates, pooled = pool[torch.randperm(len(pool))[:_CANDIDATES]], z[pool]
+    candidates, pooled = pool[torch.randperm(len(pool))[: _ROLLOUTS // neighbours]], z[pool]
     earlier = -torch.arange(region + 2, device=z.device)
     regions: list[NDArray[np.int64]] = []
     with progress('Finding regions of attraction', len(candidates)) as advance:
         for chunk in candidates.split(_CHUNK):
             before = play.timeline.shift(chunk[:, None], earlier)
-            near = torch.cat([pool[nearest(z[chunk], pooled, _NEIGHBOURS)], before], dim=1)
+            near = torch.cat([pool[nearest(z[chunk], pooled, neighbours)], before], dim=1)
             goals = z[chunk].repeat_interleave(near.shape[1], dim=0)
             inside = passage(z[near.flatten()], goals, region).isfinite().view_as(near)
             rows = zip(near.cpu().numpy(), inside.cpu().numpy(), strict=True)

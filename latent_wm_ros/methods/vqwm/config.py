@@ -11,6 +11,7 @@ class Config:
         horizon: R, the most frames between a state and its goal.
         tolerance: ε, as a share of the median step between frames.
         region: The controller calls within which a code attracts a state.
+        neighbours: Of a code, among which its region is sought.
         action_codes: The size of the action codebook.
         width: Of the controller's and the predictor's hidden layers.
     """
@@ -18,6 +19,7 @@ class Config:
     horizon: int = 12
     tolerance: float = 0.5
     region: int = 2
+    neighbours: int = 96
     action_codes: int = 96
     width: int = 256
     encoder_steps: int = 2000

@@ -29,6 +29,8 @@ _IDENTICAL = SAME_SCENE / 3
 class GraphPlanner:
     """The `Planner` of VQ-WM. `pictures` shows each code."""
 
+    tracking = Tracker
+
     def __init__(self, router: Router, pictures: Sequence[Image]) -> None:
         self._router, self._pictures = router, pictures
         self.reset()
@@ -39,7 +41,7 @@ class GraphPlanner:
 
     def set_goal(self, goal: Latent) -> None:
         self.reset()
-        self._pursuit = _Pursuit(self._router, goal)
+        self._pursuit = _Pursuit(self._router, goal, self.tracking)
 
     def step(self, latent: Latent) -> Guidance:
         if self._pursuit is not None:
@@ -75,8 +77,8 @@ class GraphPlanner:
 class _Pursuit:
     """One goal, from its first plan to its last."""
 
-    def __init__(self, router: Router, goal: Latent) -> None:
-        self._router, self._goal = router, goal
+    def __init__(self, router: Router, goal: Latent, tracking: type[Tracker]) -> None:
+        self._router, self._goal, self._tracking = router, goal, tracking
         self._goals = router.codes_for(goal)
         self._tracker: Tracker | None = None
         self._trail: deque[int] = deque(maxlen=_RETREAT)
@@ -116,5 +118,5 @@ class _Pursuit:
         # Stuck, the controller is somewhere that it does not know. A run-up often frees it.
         via = self._trail[0] if self._trail and self._setbacks % 2 == 0 else None
         plan = self._router.plan(latent, self._goals, self._failures, via)
-        self._tracker = Tracker(plan, latent, self._router)
+        self._tracker = self._tracking(plan, latent, self._router)
         return self._tracker

@@ -51,7 +51,7 @@ class Tracker:
         self._timer -= 1
         if self._has_strayed(latent):
             return False
-        if self._is_last or (self._timer > 0 and not self._is_at_subgoal(latent)):
+        if self._is_last or not self._is_due(latent):
             return self._timer > -_SLACK
         return self._advance(latent)
 
@@ -62,6 +62,10 @@ class Tracker:
     @property
     def _is_last(self) -> bool:
         return self._index + 1 == len(self.plan.codes)
+
+    def _is_due(self, latent: Latent) -> bool:
+        """Whether to go on to the next subgoal."""
+        return self._timer <= 0 or self._is_at_subgoal(latent)
 
     def _is_at_subgoal(self, latent: Latent, leeway: float = 1) -> bool:
         return bool(np.linalg.norm(latent - self.subgoal) <= leeway * self._router.atlas.tolerance)

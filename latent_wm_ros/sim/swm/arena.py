@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import gymnasium
@@ -55,6 +55,7 @@ class Arena(ABC):
         self._swm = swm()
         self._camera: Camera | None = None
         self._blind = False
+        self._ends = lru_cache(1)(self._find_ends)  # Policies are compared on one trial.
         self.embodiment = Embodiment(
             arm=self.robot,
             joints=(),
@@ -75,9 +76,12 @@ class Arena(ABC):
 
     def trial(self, policy: Policy, seed: int, protocol: str, blind: bool = False) -> bool:
         """Whether the evaluator counts a success. A `blind` policy is spared the drawing."""
-        self._blind = blind
         self._world.set_policy(policy)
-        return bool(self._evaluate(seed, protocol)['episode_successes'][0])
+        self._blind = blind
+        try:
+            return bool(self._evaluate(seed, protocol)['episode_successes'][0])
+        finally:
+            self._blind = False
 
     def draw(self, look: Look) -> Image:
         """A picture, once an environment has been reset."""
@@ -91,12 +95,7 @@ class Arena(ABC):
 
     def _evaluate(self, seed: int, protocol: str) -> Any:
         offset, budget = self.protocols[protocol]
-        rng = np.random.default_rng(seed)
-        starts: Sequence[int] = ()
-        while not len(starts):
-            moments, _ = self.rehearse(int(rng.integers(2**63)))
-            starts = self._starts(moments, protocol)
-        ends = moments[rng.choice(starts) :][: offset + 1 : offset]
+        ends = self._ends(seed, protocol)
         return self._world.evaluate(
             dataset=Window(ends, [self.draw(end.look) for end in ends]),
             episodes_idx=[0],
@@ -105,6 +104,14 @@ class Arena(ABC):
             eval_budget=budget,
             callables=self.restoring,
         )
+
+    def _find_ends(self, seed: int, protocol: str) -> list[Moment]:
+        """A start and a goal, from an episode that no dataset holds."""
+        offset, rng = self.protocols[protocol].offset, np.random.default_rng(seed)
+        while True:
+            moments, _ = self.rehearse(int(rng.integers(2**63)))
+            if starts := self._starts(moments, protocol):
+                return moments[rng.choice(starts) :][: offset + 1 : offset]
 
     def _starts(self, moments: Sequence[Moment], protocol: str) -> Sequence[int]:
         """The frames at which a trial may begin."""
@@ -129,7 +136,7 @@ class Arena(ABC):
         """Draw with our camera, and keep the model that the first reset compiles."""
         inner = env.unwrapped
 
-        def render() -> Image:
+        def render(camera: str = self.view) -> Image:
             return self.draw(self._look(inner))
 
         inner.render = render

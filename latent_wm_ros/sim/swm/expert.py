@@ -1,6 +1,7 @@
 """A walker that gets up and walks, for play alone. Running this module trains it anew."""
 
 from pathlib import Path
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -12,7 +13,8 @@ from .install import swm
 
 _WEIGHTS = Path(__file__).with_name('expert.safetensors')
 _LAYERS = ('latent_pi.0', 'latent_pi.2', 'mu')
-_STEPS = 120_000
+_STEPS = 300_000
+_STANDING = 1.2  # Metres.
 
 
 class Expert:
@@ -30,14 +32,25 @@ class Expert:
         return np.asarray(np.tanh(weight @ observation + bias))
 
 
+class _Upright(gymnasium.Wrapper):  # type: ignore[type-arg]
+    """The environment's own reward leaves a learner content to walk on its knees."""
+
+    def step(self, action: Any) -> Any:
+        observation, reward, *flags, info = self.env.step(action)
+        standing = min(info['torso_height'] / _STANDING, 1)
+        return observation, float(reward) * standing**3, *flags, info
+
+
 def train() -> None:
-    """Learn from the environment's reward with Stable-Baselines3, and replace the weights."""
+    """Learn with Stable-Baselines3, and replace the weights."""
     from stable_baselines3 import SAC
+    from stable_baselines3.common.env_util import make_vec_env
 
     swm()
-    env = gymnasium.make('swm/WalkerDMControl-v0', max_episode_steps=200, seed=0)
-    learner = SAC('MlpPolicy', env, 1e-3, learning_starts=2000, n_steps=3, seed=0, verbose=1)
-    weights = learner.learn(_STEPS, log_interval=25).actor.state_dict()
+    envs = make_vec_env(lambda: _Upright(gymnasium.make('swm/WalkerDMControl-v0', 200)), 4, 0)
+    settings = {'batch_size': 192, 'gamma': 0.98, 'policy_kwargs': {'net_arch': [160, 160]}}
+    learner = SAC('MlpPolicy', envs, 1e-3, n_steps=3, seed=0, verbose=1, **settings)
+    weights = learner.learn(_STEPS, log_interval=100).actor.state_dict()
     save_file({k: x.cpu().numpy() for k, x in weights.items() if 'log_std' not in k}, _WEIGHTS)
 
 

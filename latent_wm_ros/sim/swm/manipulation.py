@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class Cube(_Manipulation):
     """`easy` begins anywhere, solved or not. `hard` is centred on a grasp, and never solved."""
 
     name = 'swm/OGBCube-v0'
-    protocols = {'easy': Rules(25, 50), 'hard': Rules(20, 30)}
+    protocols: ClassVar = {'easy': Rules(25, 50), 'hard': Rules(20, 30)}
     restoring = (
         call('set_state', qpos='qpos', qvel='qvel'),
         call('set_target_pos', {'cube_id': 0}, target_pos='goal_cube'),
@@ -91,7 +91,7 @@ class Scene(_Manipulation):
     """The cube, both buttons, the drawer and the window must all match."""
 
     name = 'swm/OGBScene-v0'
-    protocols = {'offset': Rules(50, 100)}
+    protocols: ClassVar = {'offset': Rules(50, 100)}
     restoring = (
         call(
             'set_state',
@@ -117,7 +117,7 @@ class VisualScene(Scene):
     """OGBench's own environment, with its see-through arm. A seed's remainder picks the goal."""
 
     name = 'visual-scene-v0'
-    protocols = {'official': Rules(0, 750)}
+    protocols: ClassVar = {'official': Rules(0, 750)}
     steps = 1000
 
     def rehearse(self, seed: int) -> tuple[list[Moment], Floats]:

@@ -1,7 +1,7 @@
 """A planar walker, which must strike a pose that play struck later."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
@@ -13,7 +13,9 @@ from .expert import Expert
 from .window import call
 
 _JOINTS = [f'{side}_{joint}' for side in ('right', 'left') for joint in ('hip', 'knee', 'ankle')]
-_LINKS = ['torso'] + [f'{s}_{link}' for s in ('right', 'left') for link in ('thigh', 'leg', 'foot')]
+_LINKS = ['torso'] + [
+    f'{s}_{link}' for s in ('right', 'left') for link in ('thigh', 'leg', 'foot')
+]
 _POSE = [0, 2, 3, 4, 5, 6, 7, 8]  # Height, pitch and the joints: all but the way walked.
 _TOLERANCE, _NOISE = 0.3, 0.2
 
@@ -31,7 +33,7 @@ class Walker(Arena):
         *(Channel(f'{joint}_speed', 'rad/s') for joint in ('pitch', *_JOINTS)),
     )
     commands = tuple(_JOINTS)
-    protocols = {'offset': Rules(50, 100)}
+    protocols: ClassVar = {'offset': Rules(50, 100)}
     restoring = (call('pose', qpos='qpos', qvel='qvel', goal='goal_qpos'),)
 
     def _options(self, playing: bool) -> dict[str, Any]:

@@ -14,7 +14,7 @@ from .camera import Look
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """One frame of play: how it looks, the robot's own readings, and what restores or judges it."""
+    """A frame of play: its look, the robot's own readings, and what restores or judges it."""
 
     look: Look
     proprio: Floats
@@ -38,6 +38,6 @@ class Window:
 
 
 def call(method: str, constants: Mapping[str, int] | None = None, **columns: str) -> Any:
-    """Tell the evaluator to call an environment's method. `goal_` names the last frame's column."""
+    """Have the evaluator call a method. A column after `goal_` is read at the last frame."""
     fixed = {name: {'value': x, 'in_dataset': False} for name, x in (constants or {}).items()}
     return {'method': method, 'args': fixed | {name: {'value': x} for name, x in columns.items()}}

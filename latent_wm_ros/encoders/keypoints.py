@@ -1,0 +1,91 @@
+"""A small network that finds things in pictures, and how it learns which things matter."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from latent_wm_ros.nn.blocks import Network, mlp
+from latent_wm_ros.nn.mixture import Mixture
+from latent_wm_ros.nn.timeline import Timeline
+from latent_wm_ros.nn.training import fit
+
+SIZE = 64
+KEYPOINTS = 32
+
+_PATCH = 4
+_CLIP = 4  # Frames. Each is encoded once, and serves in three pairs.
+_TINT = 2.0  # Grey levels. A stored JPEG is that far from the picture that a camera gives.
+_LIKENESS = 2.0  # The weight of redrawing the picture, against that of the actions.
+
+
+class Keypoints(Network):
+    """Each keypoint is the mean place of a learned map. Cameras' pictures stand in a column."""
+
+    kind = 'keypoints.network'
+    background: Tensor
+    places: Tensor
+
+    def __init__(self, cameras: int, channels: int, depth: int) -> None:
+        super().__init__(cameras=cameras, channels=channels, depth=depth)
+        layers: list[nn.Module] = [nn.Conv2d(3, channels, _PATCH, _PATCH), nn.ReLU(True)]
+        for _ in range(depth):
+            layers += [nn.Conv2d(channels, channels, 3, padding=1), nn.ReLU(True)]
+        self.maps = nn.Sequential(*layers, nn.Conv2d(channels, KEYPOINTS, 1))
+        rows, columns = (torch.linspace(-n, n, n * SIZE // _PATCH) for n in (cameras, 1))
+        self.register_buffer('places', torch.cartesian_prod(rows, columns).T.contiguous())
+        self.register_buffer('background', torch.zeros(cameras * SIZE, SIZE, 3))
+        self.haunts = nn.Parameter(torch.zeros(len(rows) * len(columns), KEYPOINTS))
+        self.centre = nn.BatchNorm1d(2 * KEYPOINTS, eps=1e-2, affine=False)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """Coordinates [B, 2 * KEYPOINTS] of pictures [B, cameras * SIZE, SIZE, 3]."""
+        x = pictures.float().sub_(self.background).flatten(2)
+        if self.training:
+            x += _TINT * torch.randn_like(x[:, :1, :3]).repeat(1, 1, SIZE)
+        maps = self.maps(x.div_(16).view(pictures.shape).permute(0, 3, 1, 2))
+        maps = maps.permute(0, 2, 3, 1).flatten(1, 2) + (4 * self.haunts).to(maps.dtype)
+        with torch.autocast(x.device.type, enabled=False):
+            return torch.as_tensor(self.centre((self.places @ maps.float().softmax(1)).flatten(1)))
+
+
+def train_keypoints(
+    network: Keypoints,
+    pictures: Tensor,
+    actions: Tensor,
+    timeline: Timeline,
+    horizon: int,
+    clips: int,
+    steps: int,
+) -> Keypoints:
+    """Keep what tells the action that leads to a later frame, and what redraws the picture.
+
+    `pictures` and `actions` are those of each frame. The arm's state plays no part.
+    """
+    device, width = actions.device, 2 * KEYPOINTS
+    network.to(device).maps.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    sample = pictures[:: 1 + len(pictures) // 2000]
+    network.background.copy_(sample.float().mean(0))
+    spread, mean = torch.std_mean(_thumbnails(sample), dim=0)
+    thumbnails = torch.cat(
+        [((_thumbnails(x) - mean) / (spread + spread.mean())).half() for x in pictures.split(1024)]
+    )
+    actor = Mixture(2 * width, 256, 2, actions.shape[1]).to(device)
+    painter = mlp(width, 128, 1, len(mean)).to(device)
+    earlier, later = torch.triu_indices(_CLIP, _CLIP, 1, device=device)
+
+    def loss() -> Tensor:
+        first = torch.randint(len(pictures), (clips, 1), device=device)
+        gaps = (torch.rand(clips, _CLIP - 1, device=device).square() * horizon / 2).ceil()
+        frames = timeline.shift(first, F.pad(gaps, (1, 0)).cumsum(1).long())
+        z = network(pictures[frames.flatten()]).unflatten(0, frames.shape)
+        start, goal = z.index_select(1, earlier), z.index_select(1, later)
+        acting = actor.loss(torch.cat([start, goal - start], dim=-1), actions[frames[:, earlier]])
+        return acting + _LIKENESS * F.mse_loss(painter(z).float(), thumbnails[frames].float())
+
+    together = nn.ModuleList([network, actor, painter])
+    fit(together, loss, steps, 4e-3, 'Finding keypoints', half=True, clip=1.0)
+    return network
+
+
+def _thumbnails(pictures: Tensor) -> Tensor:
+    return F.avg_pool2d(pictures.permute(0, 3, 1, 2).float(), _PATCH).flatten(1)

@@ -1,0 +1,47 @@
+"""Sizes and budgets. Time is counted in beats, so that they serve at any control rate."""
+
+from dataclasses import dataclass
+
+HORIZON = 12
+"""R, in beats."""
+
+_BEATS_A_SECOND = 5
+
+
+def frames_a_beat(rate: float) -> int:
+    """At a control rate in hertz."""
+    return max(round(rate / _BEATS_A_SECOND), 1)
+
+
+@dataclass(frozen=True)
+class Config:
+    """How to train. Each `*_steps` counts one network's optimizer steps.
+
+    Attributes:
+        channels: Of the encoder's convolutions.
+        depth: How many follow its first.
+        clips: In each of its batches.
+        width: Of the controller's and the clock's hidden layers.
+        batch: Of their pairs.
+        codes: The most in the codebook.
+        blur: The largest deviation of the noise on a goal.
+    """
+
+    channels: int = 32
+    depth: int = 1
+    clips: int = 48
+    width: int = 256
+    batch: int = 512
+    codes: int = 10_000
+    blur: float = 0.4
+    encoder_steps: int = 15_000
+    controller_steps: int = 40_000
+    clock_steps: int = 20_000
+    predictor_steps: int = 5000
+
+
+PRESETS = {
+    'default': Config(),
+    'large': Config(64, 2, 192, 512, 4096, controller_steps=15_000, clock_steps=10_000),
+    'tiny': Config(16, 0, 16, 64, 256, 400, 0.4, 300, 800, 800, 50),
+}
