@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from .blocks import mlp
 
-_MODES = 6
+_MODES = 8
 _NARROWEST = 0.05  # Of a mode. Actions at their bounds would else make it infinitely sharp.
 
 

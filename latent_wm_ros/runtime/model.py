@@ -117,8 +117,9 @@ def _vqwm(body: Embodiment, part: Parts) -> Model:
 
 def _clocked(body: Embodiment, part: Parts) -> Model:
     roles = ('encoder', 'controller', 'predictor', 'roadmap', 'clock', 'album')
-    encoder, controller, predictor, *guides = map(part, roles)
-    planner = Navigator(*guides, width=controller.config['latent'], beat=frames_a_beat(body.rate))
+    encoder, controller, predictor, roadmap, clock, album = map(part, roles)
+    width, beat = controller.config['latent'], frames_a_beat(body.rate)
+    planner = Navigator(roadmap, clock, album, width, beat)
     return Model(body, encoder, predictor, planner, controller)
 
 

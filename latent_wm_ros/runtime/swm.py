@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from latent_wm_ros.core import ActionSpace, Floats, GoalError, Image, Status, Verdict
+from latent_wm_ros.core import (
+    ActionSpace,
+    Floats,
+    GoalError,
+    Image,
+    MismatchError,
+    Status,
+    Verdict,
+)
 
 from .agent import Agent
 from .evaluate import Outcome, Watch
@@ -24,12 +31,16 @@ class AgentPolicy:
         steps: The actions that it has been asked for.
     """
 
-    def __init__(self, agent: Agent) -> None:
-        self.agents = [agent]
+    def __init__(self, *agents: Agent) -> None:
+        self.agents = agents
 
     def set_env(self, env: Any) -> None:
         """Get ready for a pool of environments."""
-        self.agents += [deepcopy(self.agents[0]) for _ in range(len(self.agents), env.num_envs)]
+        if env.num_envs != len(self.agents):
+            raise MismatchError(
+                f'The world has {env.num_envs} environments, and the policy {len(self.agents)} '
+                f'agents. Load an agent for each.'
+            )
         self._goals: dict[int, Image] = {}
         self.steps = 0
 

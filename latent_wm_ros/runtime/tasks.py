@@ -60,8 +60,8 @@ class _Late:
 
 def _swm(name: str, arena: str, protocols: tuple[str, ...], **settings: Any) -> Task:
     simulation, play = _Late(f'swm:{arena}'), _Late('swm:play')
-    settings = {'encoder': 'keypoints', 'sittings': 0, 'swm': True} | settings
-    return Task(name, simulation, protocols, play, None, **settings)
+    settings.setdefault('encoder', 'keypoints')
+    return Task(name, simulation, protocols, play, None, sittings=0, swm=True, **settings)
 
 
 _ALL = [
@@ -94,10 +94,10 @@ _ALL = [
         problems=10,
         play_sim='mujoco-light',
     ),
-    _swm('cube', 'Cube', ('easy', 'hard'), episodes=1500),
-    _swm('scene', 'Scene', ('offset',), episodes=2000),
-    _swm('visual-scene', 'VisualScene', ('official',), episodes=500, problems=5),
-    _swm('walker', 'Walker', ('offset',), episodes=2000, encoder='keypoints+motion'),
+    _swm('cube', 'Cube', ('easy', 'hard'), episodes=1000),
+    _swm('scene', 'Scene', ('offset',), episodes=1000),
+    _swm('visual-scene', 'VisualScene', ('official',), episodes=300, problems=5),
+    _swm('walker', 'Walker', ('offset',), episodes=1500, encoder='keypoints+motion'),
 ]
 TASKS = {task.name: task for task in _ALL}
 

@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from latent_wm_ros.core import Episode
+from latent_wm_ros.core import Episode, Image
 from latent_wm_ros.core.progress import progress
 from latent_wm_ros.data import Dataset
 from latent_wm_ros.encoders.crops import WHOLE, Crop, parse_crops
@@ -32,8 +33,10 @@ from .footage import Footage
 from .stages import Stages
 from .takes import Takes
 from .train import TrainingReport, require_enough
+from .workers import core_count
 
 _MOST_PICTURES = 600_000  # Held in memory, at 12 kB each.
+_BATCH, _MOST_THREADS = 256, 4
 _SHARED = ('keypoints', 'clock', 'roadmap', 'album')  # These never see the arm's state.
 
 
@@ -135,18 +138,23 @@ class _Reel:
         """The keypoints of every frame."""
         held = vars(self).get('pictures', ())
         batches = [held] if len(held) == len(self.footage.timeline) else self._decoded()
-        return torch.cat([network(x.to(network.device)) for b in batches for x in b.split(256)])
+        return torch.cat([network(x.to(network.device)) for b in batches for x in b.split(_BATCH)])
 
     def _lengths(self, count: int) -> list[int]:
         return list(self.footage.timeline.run[:count].bincount().tolist())
 
     def _decoded(self) -> Iterator[Tensor]:
-        with progress('Reading frames', len(self.footage.timeline)) as advance:
-            for take in self.takes.episodes.values():
-                yield torch.from_numpy(self._column(take))
-                advance(len(take))
+        takes, column = list(self.takes.episodes.values()), partial(_column, self.viewpoints)
+        threads, frames = min(core_count(), _MOST_THREADS), len(self.footage.timeline)
+        with ThreadPoolExecutor(threads) as pool, progress('Reading frames', frames) as advance:
+            for first in range(0, len(takes), threads):
+                for pictures in pool.map(column, takes[first : first + threads]):
+                    yield torch.from_numpy(pictures)
+                    advance(len(pictures))
 
-    def _column(self, take: Episode) -> np.ndarray:
-        spans = (slice(t, t + 256) for t in range(0, len(take), 256))
-        parts = ({name: frames[span] for name, frames in take.images.items()} for span in spans)
-        return np.concatenate([in_a_column(part, self.viewpoints) for part in parts])
+
+def _column(viewpoints: Mapping[str, Viewpoint], take: Episode) -> Image:
+    """Large pictures are decoded a few at a time."""
+    spans = (slice(t, t + _BATCH) for t in range(0, len(take), _BATCH))
+    parts = ({name: frames[span] for name, frames in take.images.items()} for span in spans)
+    return np.concatenate([in_a_column(part, viewpoints) for part in parts])

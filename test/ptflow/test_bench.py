@@ -8,6 +8,7 @@ import pytest
 import puck
 from latent_wm_ros.bench.pictures import perceptual_distance, psnr, ssim
 from latent_wm_ros.bench.ptflow import Workshop, ptflow
+from latent_wm_ros.bench.results import kept
 from latent_wm_ros.data import Dataset
 
 
@@ -45,5 +46,5 @@ def test_it_gives_figures_and_plots(tmp_path, cache, monkeypatch):
 
 
 def test_results_are_made_once(tmp_path):
-    assert Workshop(tmp_path).kept('a', lambda: [True]) == [True]
-    assert Workshop(tmp_path).kept('a', lambda: [False]) == [True]
+    assert kept(tmp_path, 'a', lambda: [True]) == [True]
+    assert kept(tmp_path, 'a', lambda: [False]) == [True]

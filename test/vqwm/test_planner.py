@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from latent_wm_ros.bench.vqwm.ablation import ProximityTracker
 from latent_wm_ros.core import NoProgressError, UnfamiliarGoalError, UnreachableGoalError
 from latent_wm_ros.encoders.scene import MARGIN, SCENE_DIMS
 from latent_wm_ros.methods.vqwm.atlas import Atlas
@@ -72,6 +73,19 @@ def test_each_subgoal_gets_its_time_and_the_arm_ends_at_ease(planner):
 def test_a_slow_arm_needs_no_new_plan(planner):
     said, _ = drive(planner, lambda z, action: predictor(z, 0.9 * action))
     assert (len(plans(said)), said[-1].status) == (1, 'reached')
+
+
+def test_switching_on_proximity_waits_for_each_code(planner):
+    def visits(said):
+        return Counter(g.subgoals[0, 0, -2] for g in said[:-1])[2]
+
+    def slow(z, action):
+        return predictor(z, 0.6 * action)
+
+    timed, _ = drive(planner, slow)
+    planner.tracking = ProximityTracker
+    waiting, _ = drive(planner, slow)
+    assert (visits(timed), visits(waiting), waiting[-1].status) == (2, 3, 'reached')
 
 
 def test_a_step_that_fails_is_avoided(planner):

@@ -13,6 +13,7 @@ from torch import Tensor
 from latent_wm_ros.core import Floats, Guidance, Latent, Observation, Planner, Status
 from latent_wm_ros.encoders.keypoint_encoder import PICTURED
 from latent_wm_ros.methods.vqwm.predictor import LatentPredictor
+from latent_wm_ros.nn.training import autocast
 from latent_wm_ros.runtime import Agent, Model
 from latent_wm_ros.runtime.swm import AgentPolicy
 from latent_wm_ros.sim.swm.install import swm
@@ -81,6 +82,7 @@ class CrossEntropy:
     def get_cost(self, info: Mapping[str, Tensor], candidates: Tensor) -> Tensor:
         """[1, samples]: how far from the goal each sequence of actions ends."""
         z, steps = info['latent'], candidates.unflatten(-1, (_BLOCK, -1)).flatten(2, 3)
-        for action in steps.clamp(-1, 1).unbind(2):
-            z = self._predictor.forward(z, action)
+        with autocast(z.device):
+            for action in steps.clamp(-1, 1).unbind(2):
+                z = self._predictor.forward(z, action)
         return torch.square(z - info['aim'])[..., :PICTURED].sum(-1)

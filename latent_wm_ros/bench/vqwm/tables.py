@@ -6,17 +6,21 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from latent_wm_ros.bench import Row
 from latent_wm_ros.bench.results import kept, rate
 from latent_wm_ros.core import Floats
 from latent_wm_ros.core.progress import progress
 from latent_wm_ros.nn.model_files import model_fingerprint
+from latent_wm_ros.runtime import Agent
 from latent_wm_ros.runtime.journal import Journal
+from latent_wm_ros.runtime.swm import AgentPolicy
 from latent_wm_ros.runtime.tasks import task
 from latent_wm_ros.runtime.workers import run_jobs
+from latent_wm_ros.sim.swm import Arena
 
+from .baselines import Blind, CrossEntropy, controller_alone
 from .workshop import Workshop
 
 
@@ -37,7 +41,7 @@ CONTESTS = {
     'walker': Contest('walker', 'offset', 'walker_proprio', 'walker_images'),
     # A baseline uses up all 750 steps.
     'visual-scene': Contest(
-        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 0.2
+        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 0.1
     ),
 }
 
@@ -84,11 +88,6 @@ def _run(name: str, models: Mapping[str, Path], episodes: int, key: str) -> list
 def _examiner(
     name: str, models: Mapping[str, Path], episodes: int
 ) -> Iterator[Callable[[int], tuple[int, Results]]]:
-    from latent_wm_ros.runtime import Agent
-    from latent_wm_ros.runtime.swm import AgentPolicy
-
-    from .baselines import Blind, CrossEntropy, controller_alone
-
     contest = CONTESTS[name]
     agents = {row: Agent.load(model, 'cpu') for row, model in models.items()}
     prefix = name.replace('-', '_')
@@ -107,7 +106,7 @@ def _examiner(
             results[row] = success, timed.seconds[0]
         return seed, results
 
-    with closing(task(contest.task).simulation()) as arena:
+    with closing(cast(Arena, task(contest.task).simulation())) as arena:
         yield trial
 
 

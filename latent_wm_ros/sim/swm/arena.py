@@ -174,7 +174,7 @@ class Arena(ABC):
         return {'qpos': info['qpos'], 'qvel': info['qvel']}
 
 
-class _Felt(gymnasium.Wrapper):  # type: ignore[type-arg]
+class _Felt(gymnasium.Wrapper):
     """Adds the robot's own readings to each info, as `proprio`."""
 
     def __init__(self, env: Any, read: Callable[[Any, Mapping[str, Any]], Floats]) -> None:

@@ -41,7 +41,7 @@ class Camera:
         quality = model.vis.quality
         quality.numslices, quality.numstacks, quality.numquads = 8, 4, 1
         quality.offsamples = 0
-        for mesh in np.flatnonzero(model.mesh_facenum > _FEW_FACES):
+        for mesh in np.flatnonzero(model.mesh_facenum > _FEW_FACES).tolist():
             coarsen(model, mesh, _CELLS_ACROSS, _FINEST, _COARSEST)
         self._data, self._view = mujoco.MjData(model), View(model, name, SIZE, SIZE)
 

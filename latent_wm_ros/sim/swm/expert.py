@@ -32,7 +32,7 @@ class Expert:
         return np.asarray(np.tanh(weight @ observation + bias))
 
 
-class _Upright(gymnasium.Wrapper):  # type: ignore[type-arg]
+class _Upright(gymnasium.Wrapper):
     """The environment's own reward leaves a learner content to walk on its knees."""
 
     def step(self, action: Any) -> Any:
@@ -48,7 +48,7 @@ def train() -> None:
 
     swm()
     envs = make_vec_env(lambda: _Upright(gymnasium.make('swm/WalkerDMControl-v0', 200)), 4, 0)
-    settings = {'batch_size': 192, 'gamma': 0.98, 'policy_kwargs': {'net_arch': [160, 160]}}
+    settings: Any = {'batch_size': 192, 'gamma': 0.98, 'policy_kwargs': {'net_arch': [160, 160]}}
     learner = SAC('MlpPolicy', envs, 1e-3, n_steps=3, seed=0, verbose=1, **settings)
     weights = learner.learn(_STEPS, log_interval=100).actor.state_dict()
     save_file({k: x.cpu().numpy() for k, x in weights.items() if 'log_std' not in k}, _WEIGHTS)

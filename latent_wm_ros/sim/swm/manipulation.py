@@ -48,9 +48,9 @@ class _Manipulation(Arena):
         scatter()
         values = {name: space[name.split('.')[0]][name.split('.')[1]].value for name in varied}
         env.np_random = rng  # Cube's reset drops its seed.
-        first = env.reset(options={'variation_values': values})
-        yield np.zeros(len(self.commands), np.float32), *first
-        yield from islice(errands(env, first[1], rng, scatter), self.steps)
+        observation, info = env.reset(options={'variation_values': values})
+        yield np.zeros(len(self.commands), np.float32), observation, info
+        yield from islice(errands(env, info, rng, scatter), self.steps)
 
     def _proprio(self, observation: Any, info: Mapping[str, Any]) -> Floats:
         yaw = info['proprio/effector_yaw']
@@ -134,9 +134,9 @@ class VisualScene(Scene):
 
     def _perform(self, env: Any, rng: np.random.Generator) -> Iterator[Step]:
         env.compute_observation = lambda: None  # It would be a picture.
-        first = env.reset(seed=int(rng.integers(2**31)))
-        yield np.zeros(len(self.commands), np.float32), *first
-        yield from islice(errands(env, first[1], rng, lambda: None), self.steps)
+        observation, info = env.reset(seed=int(rng.integers(2**31)))
+        yield np.zeros(len(self.commands), np.float32), observation, info
+        yield from islice(errands(env, info, rng, lambda: None), self.steps)
 
     def _evaluate(self, seed: int, protocol: str) -> Any:
         options = {'task_id': seed % 5 + 1}

@@ -58,7 +58,7 @@ class Walker(Arena):
         return np.asarray(observation, np.float32)
 
 
-class _PoseGoal(gymnasium.Wrapper):  # type: ignore[type-arg]
+class _PoseGoal(gymnasium.Wrapper):
     """Ends the episode in the goal's pose. The environment has no goal of its own."""
 
     def __init__(self, env: Any) -> None:

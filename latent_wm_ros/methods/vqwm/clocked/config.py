@@ -33,15 +33,17 @@ class Config:
     width: int = 256
     batch: int = 512
     codes: int = 10_000
-    blur: float = 0.4
-    encoder_steps: int = 15_000
-    controller_steps: int = 40_000
-    clock_steps: int = 20_000
-    predictor_steps: int = 5000
+    blur: float = 0.3
+    encoder_steps: int = 8000
+    controller_steps: int = 25_000
+    clock_steps: int = 15_000
+    predictor_steps: int = 3000
 
 
 PRESETS = {
     'default': Config(),
-    'large': Config(64, 2, 192, 512, 4096, controller_steps=15_000, clock_steps=10_000),
+    'large': Config(
+        64, 2, 192, 512, 4096, encoder_steps=15_000, controller_steps=15_000, clock_steps=10_000
+    ),
     'tiny': Config(16, 0, 16, 64, 256, 400, 0.4, 300, 800, 800, 50),
 }

@@ -12,18 +12,21 @@ from latent_wm_ros.nn.training import fit
 from .config import Config
 from .footprints import Footprints, paired
 
+_HASTE = 5.0  # A way that takes a horizon longer is less likely by e to this power.
+
 
 class ModeController(Network):
     """Draws one of the play's ways to a goal, and takes that way's central action.
 
     Between errands, play wanders. The median of wandering and of going to work is to stand still.
+    Each way comes with the time that it takes, and quick ones are favoured.
     """
 
     kind = 'vqwm.mode_controller'
 
     def __init__(self, latent: int, actions: int, width: int) -> None:
         super().__init__(latent=latent, actions=actions, width=width)
-        self.mixture = Mixture(latent + PICTURED, width, 3, actions)
+        self.mixture = Mixture(latent + PICTURED, width, 3, actions + 1)
         self._chance = torch.Generator()
         self.reset()
 
@@ -35,8 +38,9 @@ class ModeController(Network):
     def act(self, latent: Latent, subgoals: Floats) -> Floats:
         z, goal = (torch.tensor(x[0], device=self.device) for x in (latent, subgoals[0]))
         weights, centres, _ = (x.cpu() for x in self.mixture.forward(paired(z, goal)))
-        mode = weights.exp().multinomial(1, generator=self._chance)
-        return centres[mode].clamp(-1, 1).numpy()
+        haste = weights - _HASTE * centres[:, -1]
+        mode = haste.softmax(0).multinomial(1, generator=self._chance)
+        return centres[mode, :-1].clamp(-1, 1).numpy()
 
 
 def train_controller(play: Footprints, config: Config) -> ModeController:
@@ -45,8 +49,10 @@ def train_controller(play: Footprints, config: Config) -> ModeController:
 
     def loss() -> Tensor:
         frames = play.anywhere(config.batch)
-        goals = play.as_goals(play.shifted(frames, 1, play.horizon), config.blur)
-        return controller.mixture.loss(paired(play.latents[frames], goals), play.actions[frames])
+        later = play.shifted(frames, 1, play.horizon)
+        inputs = paired(play.latents[frames], play.as_goals(later, config.blur))
+        time = (later - frames) / play.horizon
+        return controller.mixture.loss(inputs, torch.column_stack([play.actions[frames], time]))
 
     controller.to(play.latents.device)
     fit(controller, loss, config.controller_steps, 2e-3, 'Training the controller', half=True)

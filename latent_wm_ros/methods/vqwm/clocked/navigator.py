@@ -27,7 +27,7 @@ from .search import Search
 
 _WITHIN_REACH, _OUT_OF_REACH = 0.2, 0.02  # Chances at which to begin, and to stop, going straight.
 _STRAIGHT = 2 * HORIZON + 1  # The most beats for that.
-_LIKELY = 0.5
+_LIKELY, _NO_WAY = 0.5, 1e-3
 _PASSED = 3.0  # Beats. A subgoal so near leads the controller nowhere.
 _THERE, _STAY = 2.5, 5  # Beats from the goal, and beats in a row to be so near.
 _PATIENCE = 12  # Horizons that come no nearer to the goal than ever before.
@@ -121,7 +121,7 @@ class _Journey:
         search = self.search
         passage = search.time(latent, [search.goal])
         self._stayed = (self._stayed + 1) * (float(passage.cost) < _THERE)
-        if self._stayed > _STAY:
+        if self._stayed > _STAY or (not self._beats and search.shows_goal(latent)):
             return []
         least_chance = _OUT_OF_REACH if self._beats else _WITHIN_REACH
         self._straight &= float(passage.chance) > least_chance and self._beats < _STRAIGHT
@@ -129,7 +129,7 @@ class _Journey:
         if self._straight:
             return [search.goal]
         route, left = search.route(latent)
-        if not route:
+        if not route or (self._beats == 1 and search.time(latent, route[:1]).chance < _NO_WAY):
             raise UnreachableGoalError(
                 'The goal is unreachable: the play holds no way to it from the present scene and '
                 'pose. Bring the arm to where it played, or record play that joins the two.'

@@ -25,6 +25,7 @@ LONGEST_STEP = 8
 
 _REGION = 5.0  # The cost within which a code attracts a state.
 _CANDIDATES, _RIVALS = 3, 32  # For each code, and for each state.
+_CONTEXT, _SPLICE = 2, 0.4  # Beats either way, and the least chance across them.
 _FEWEST = 2
 _CHUNK = 2048
 _STRANGE = 1.5  # Times the play's own largest distance from the codebook.
@@ -61,7 +62,7 @@ def survey(play: Footprints, clock: Clock, config: Config) -> Roadmap:
     frames = timeline.frames[(timeline.frames - timeline.first) % play.beat == 0]
     z, beats = play.latents[frames, :PICTURED], Timeline.of(timeline.run[frames].bincount())
     lens = _lens(z, beats)
-    chosen, assigned = _cover(z, lens, clock, config.codes)
+    chosen, assigned = _cover(z, beats, lens, clock, config.codes)
     codes, edges = z[chosen], _steps(assigned, beats)
     if not len(edges):
         raise DatasetError('The play too seldom repeats itself to be charted. Collect more of it.')
@@ -84,7 +85,9 @@ def _lens(z: Tensor, beats: Timeline) -> Tensor:
     return torch.as_tensor(directions * (variances + variances.mean() / 20).rsqrt())
 
 
-def _cover(z: Tensor, lens: Tensor, clock: Clock, most: int) -> tuple[Tensor, Tensor]:
+def _cover(
+    z: Tensor, beats: Timeline, lens: Tensor, clock: Clock, most: int
+) -> tuple[Tensor, Tensor]:
     """The states [Q] that serve as codes, and φ: the code [N] that each state reaches soonest."""
     candidates = torch.randperm(len(z), device=z.device)[: _CANDIDATES * most]
     rivals, costs = candidates[nearest(z @ lens, z[candidates] @ lens, _RIVALS)], []
@@ -94,7 +97,10 @@ def _cover(z: Tensor, lens: Tensor, clock: Clock, most: int) -> tuple[Tensor, Te
             advance(len(states))
     cost = torch.cat(costs)
     inside = cost < _REGION
-    members, owners = (x.cpu().numpy() for x in (inside.nonzero()[:, 0], rivals[inside]))
+    pairs = torch.stack([inside.nonzero()[:, 0], rivals[inside]])
+    spliced = _spliced(z, beats, clock, pairs)
+    inside[inside.clone()] = spliced
+    members, owners = pairs[:, spliced].cpu().numpy()
     table = csc_matrix((np.ones(len(members)), (members, owners)), (len(z), len(z)))
     regions = np.split(table.indices, table.indptr[1:-1])
     chosen = rivals.new_tensor(greedy_cover(regions, len(z), _FEWEST)[:most])
@@ -103,6 +109,17 @@ def _cover(z: Tensor, lens: Tensor, clock: Clock, most: int) -> tuple[Tensor, Te
     offers = torch.where(inside, numbers[rivals], NO_CODE)
     best = cost.masked_fill(offers == NO_CODE, torch.inf).argmin(1, keepdim=True)
     return chosen, offers.gather(1, best)[:, 0]
+
+
+def _spliced(z: Tensor, beats: Timeline, clock: Clock, pairs: Tensor) -> Tensor:
+    """[M]: whether the past of each state of a pair [2, M] leads to the future of the other.
+
+    A thing that the hand hides for a moment looks like one that has been put away. That would make
+    a short cut which no arm can take.
+    """
+    past, future = beats.shift(pairs, -_CONTEXT), beats.shift(pairs, _CONTEXT).flip(0)
+    chunks = zip(*(x.split(_CHUNK * _RIVALS, dim=1) for x in (past, future)), strict=True)
+    return torch.cat([clock.time(z[a], z[b]).chance.amin(0) > _SPLICE for a, b in chunks])
 
 
 def _steps(assigned: Tensor, beats: Timeline) -> Tensor:

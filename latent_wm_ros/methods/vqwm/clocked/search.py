@@ -18,6 +18,7 @@ from .roadmap import Roadmap
 _RIVALS = 96  # Codes that compete for a state.
 _EXITS = 3.0  # Beats: a route may end at any code that is so near to being the goal's best.
 _ENTRANCE_WEIGHT = 2  # The way onto the roadmap is the clock's guess. The rest, play has made.
+_IDENTICAL = 0.3  # Through the lens, in which a beat of play is several units.
 _TOLL = 4.0  # Beats.
 
 
@@ -47,6 +48,11 @@ class Search:
         """From a latent straight to each of some nodes."""
         return self._clock.time(self._tensor(latent), self._tensor(self.nodes[nodes]))
 
+    def shows_goal(self, latent: Latent) -> bool:
+        """Whether a frame is all but the goal's own picture."""
+        gap = (latent[0, :PICTURED] - self.nodes[self.goal]) @ self._roadmap.lens
+        return bool(np.linalg.norm(gap) < _IDENTICAL)
+
     def legs(self, latent: Latent, route: list[int]) -> Floats:
         """The beats to each node of a route from the one before."""
         stops = self._tensor(np.vstack([latent[:, :PICTURED], self.nodes[route]]))
@@ -62,8 +68,8 @@ class Search:
         return self._routes.starting_at(near[best]) if found else [], float(totals[best])
 
     def avoid(self, codes: set[int]) -> None:
-        """Make it dearer to go through some codes."""
-        self._tolls[list(codes)] += _TOLL
+        """Make it dearer to go through some codes, and twice as dear each time."""
+        self._tolls[list(codes)] += self._tolls[list(codes)] + _TOLL
         vars(self).pop('_routes', None)
 
     @cached_property
