@@ -25,13 +25,17 @@ from .workshop import Workshop
 
 
 class Contest(NamedTuple):
-    """A task and protocol, its row's name with each of the inputs, and the baselines' share."""
+    """A task and protocol, and its row's name with each of the inputs.
+
+    The agent gets one in `ours` of the usual episodes, and the baselines one in `theirs`.
+    """
 
     task: str
     protocol: str
     proprio: str
     images: str
-    share: float = 1.0
+    ours: int = 1
+    theirs: int = 1
 
 
 CONTESTS = {
@@ -39,9 +43,9 @@ CONTESTS = {
     'cube-hard': Contest('cube', 'hard', 'cube_hard', 'cube_hard_images'),
     'scene': Contest('scene', 'offset', 'scene', 'scene_images'),
     'walker': Contest('walker', 'offset', 'walker_proprio', 'walker_images'),
-    # A baseline uses up all 750 steps.
+    # Its trials are ten times as long, and a baseline uses up every step.
     'visual-scene': Contest(
-        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 0.1
+        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 3, 15
     ),
 }
 
@@ -71,17 +75,18 @@ def table(workshop: Workshop, name: str) -> Iterator[Row]:
 def _run(name: str, models: Mapping[str, Path], episodes: int, key: str) -> list[Results]:
     journal = Journal('bench vqwm', key, episodes)
     trials: dict[int, Results] = dict(journal.read())
-    with progress(f'Evaluating {name}', episodes, done=len(trials)) as advance:
+    seeds = range(max(episodes // CONTESTS[name].ours, 1))
+    with progress(f'Evaluating {name}', len(seeds), done=len(trials)) as advance:
 
         def record(trial: tuple[int, Results]) -> None:
             journal.write(trial[0], trial)
             trials.update([trial])
             advance()
 
-        missing = [seed for seed in range(episodes) if seed not in trials]
+        missing = [seed for seed in seeds if seed not in trials]
         run_jobs(partial(_examiner, name, models, episodes), missing, record)
     journal.discard()
-    return [trials[seed] for seed in range(episodes)]
+    return [trials[seed] for seed in seeds]
 
 
 @contextmanager
@@ -94,7 +99,7 @@ def _examiner(
 
     def trial(seed: int) -> tuple[int, Results]:
         policies: dict[str, Any] = {row: AgentPolicy(agent) for row, agent in agents.items()}
-        if seed < contest.share * episodes:
+        if seed * contest.theirs < episodes:
             for row, agent in agents.items():
                 policies[f'{row}_controller'] = controller_alone(agent.model)
                 policies[f'{row}_cem'] = CrossEntropy(agent.model, seed)

@@ -13,6 +13,9 @@ from .config import Config
 from .footprints import Footprints, paired
 
 _HASTE = 5.0  # A way that takes a horizon longer is less likely by e to this power.
+_RESOLVE = (
+    6.0  # The odds are raised to this power. What chance is left frees an arm that is stuck.
+)
 
 
 class ModeController(Network):
@@ -38,8 +41,8 @@ class ModeController(Network):
     def act(self, latent: Latent, subgoals: Floats) -> Floats:
         z, goal = (torch.tensor(x[0], device=self.device) for x in (latent, subgoals[0]))
         weights, centres, _ = (x.cpu() for x in self.mixture.forward(paired(z, goal)))
-        haste = weights - _HASTE * centres[:, -1]
-        mode = haste.softmax(0).multinomial(1, generator=self._chance)
+        favour = _RESOLVE * (weights - _HASTE * centres[:, -1])
+        mode = favour.softmax(0).multinomial(1, generator=self._chance)
         return centres[mode, :-1].clamp(-1, 1).numpy()
 
 
