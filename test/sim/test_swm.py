@@ -20,10 +20,13 @@ from latent_wm_ros.runtime.swm import AgentPolicy
 from latent_wm_ros.runtime.tasks import task
 from latent_wm_ros.sim.swm.install import swm
 
-pytestmark = pytest.mark.skipif(
-    not find_spec('stable_worldmodel'),
-    reason='stable-worldmodel is not installed. `make setup-all` adds it.',
-)
+pytestmark = [
+    pytest.mark.skipif(
+        not find_spec('stable_worldmodel'),
+        reason='stable-worldmodel is not installed. `make setup-all` adds it.',
+    ),
+    pytest.mark.filterwarnings('ignore::UserWarning:gymnasium'),
+]
 
 
 class Replay:
@@ -67,7 +70,7 @@ def test_the_plays_own_actions_succeed_where_doing_nothing_fails(name, protocol)
         assert arena.trial(Replay(*played), idle.index(False), protocol)
 
 
-def test_visual_scene_gives_a_picture_of_each_of_five_goals_and_750_steps():
+def test_visual_scene_gives_the_seeds_goal_and_750_steps():
     goals = []
 
     def note(info):
@@ -76,9 +79,8 @@ def test_visual_scene_gives_a_picture_of_each_of_five_goals_and_750_steps():
 
     policy = SimpleNamespace(set_env=lambda env: None, get_action=note)
     with closing(task('visual-scene').simulation()) as arena:
-        assert not arena.trial(policy, 0, 'official')
+        assert not arena.trial(policy, 3, 'official')
         assert (len(goals), len(set(goals))) == (750, 1)
-        assert not arena.trial(policy, 3, 'official', blind=True)
         assert arena._world.envs.envs[0].unwrapped.cur_task_id == 4
 
 

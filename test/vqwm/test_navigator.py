@@ -6,9 +6,14 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from latent_wm_ros.core import NoProgressError, UnfamiliarGoalError, UnreachableGoalError
+from latent_wm_ros.core import (
+    DatasetError,
+    NoProgressError,
+    UnfamiliarGoalError,
+    UnreachableGoalError,
+)
 from latent_wm_ros.encoders.keypoint_encoder import PICTURED
-from latent_wm_ros.methods.vqwm.clocked.clock import Passage
+from latent_wm_ros.methods.vqwm.clocked.clock import Clock, Passage
 from latent_wm_ros.methods.vqwm.clocked.config import HORIZON, Config
 from latent_wm_ros.methods.vqwm.clocked.footprints import Footprints
 from latent_wm_ros.methods.vqwm.clocked.navigator import Navigator
@@ -128,3 +133,13 @@ def test_a_frame_that_looks_like_another_scene_joins_nothing():
     scenes = roadmap.codes[roadmap.edges, 1]
     assert set(scenes[:, 0]) == {0, 100}
     assert (scenes[:, 0] == scenes[:, 1]).all()
+
+
+def test_play_that_never_comes_near_itself_is_refused():
+    clock = Clock(8)
+    clock.layers[-1].bias.data[-1] = 50
+    play = Footprints(
+        torch.randn(60, PICTURED), torch.zeros(60, 1), Timeline.of(torch.tensor([60])), 1
+    )
+    with pytest.raises(DatasetError, match='too seldom'):
+        survey(play, clock, Config())

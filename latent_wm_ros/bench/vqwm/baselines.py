@@ -56,10 +56,10 @@ class CrossEntropy:
     """stable-worldmodel's CEM, with its defaults, over a model's encoder and predictor."""
 
     def __init__(self, model: Model, seed: int) -> None:
-        self._model, self._predictor = model, cast(LatentPredictor, model.predictor)
+        self._model, cost = model, _Cost(cast(LatentPredictor, model.predictor))
         config = swm().PlanConfig(_BLOCKS, _BLOCKS, action_block=_BLOCK)
         self._policy = swm().policy.WorldModelPolicy(
-            swm().solver.CEMSolver(self, seed=seed), config
+            swm().solver.CEMSolver(cost, seed=seed), config
         )
 
     def set_env(self, env: Any) -> None:
@@ -78,6 +78,11 @@ class CrossEntropy:
         with redirect_stdout(io.StringIO()):  # It prints its time.
             action = self._policy.get_action({'latent': latent, 'aim': self._goal})
         return np.asarray(action.clip(-1, 1))
+
+
+class _Cost:
+    def __init__(self, predictor: LatentPredictor) -> None:
+        self._predictor = predictor
 
     def get_cost(self, info: Mapping[str, Tensor], candidates: Tensor) -> Tensor:
         """[1, samples]: how far from the goal each sequence of actions ends."""

@@ -13,4 +13,5 @@ tracker.py      timed execution of one plan
 album.py        a picture of each code
 play.py         the training data
 config.py       sizes and budgets
+                  clocked/        the same over keypoints, with d learned
 """

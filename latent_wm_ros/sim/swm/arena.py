@@ -119,7 +119,8 @@ class Arena(ABC):
 
     @cached_property
     def _player(self) -> Any:
-        return self._lighten(gymnasium.make(self.name, **self._options(playing=True))).unwrapped
+        env = gymnasium.make(self.name, disable_env_checker=True, **self._options(playing=True))
+        return self._lighten(env).unwrapped
 
     @cached_property
     def _world(self) -> Any:
@@ -129,6 +130,7 @@ class Arena(ABC):
             image_shape=(SIZE, SIZE),
             max_episode_steps=max(rules.budget for rules in self.protocols.values()),
             pre_wrappers=[self._lighten, self._judged, lambda env: _Felt(env, self._proprio)],
+            disable_env_checker=True,  # It would start the environment's own renderer.
             **self._options(playing=False),
         )
 
