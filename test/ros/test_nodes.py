@@ -135,6 +135,12 @@ def test_a_mistyped_parameter_is_refused_at_configure(toy, session):
         robot.start()
 
 
+def test_a_task_of_stable_worldmodel_is_refused_at_configure(session):
+    robot = session.add(RobotNode, parameter_overrides=[Parameter('task', value='cube')])
+    with pytest.raises(SetupError, match='latent-wm eval'):
+        robot.start()
+
+
 def test_a_deactivated_robot_takes_no_more_steps(graph):
     graph.send_endless_goal()
     graph.robot.trigger_deactivate()

@@ -17,7 +17,7 @@ from latent_wm_ros.methods.vqwm.clocked.clock import Clock, Passage
 from latent_wm_ros.methods.vqwm.clocked.config import HORIZON, Config
 from latent_wm_ros.methods.vqwm.clocked.footprints import Footprints
 from latent_wm_ros.methods.vqwm.clocked.navigator import Navigator
-from latent_wm_ros.methods.vqwm.clocked.roadmap import Roadmap, survey
+from latent_wm_ros.methods.vqwm.clocked.roadmap import Roadmap, price, survey
 from latent_wm_ros.nn.timeline import Timeline
 
 
@@ -133,6 +133,19 @@ def test_a_frame_that_looks_like_another_scene_joins_nothing():
     scenes = roadmap.codes[roadmap.edges, 1]
     assert set(scenes[:, 0]) == {0, 100}
     assert (scenes[:, 0] == scenes[:, 1]).all()
+
+
+def test_a_code_that_joins_what_only_looks_alike_is_dear():
+    class Fooled(Ruler):
+        """It takes the place at x = 50 to be near every other."""
+
+        def time(self, starts, goals):
+            fooled = (starts[..., :1] == 50) | (goals[..., :1] == 50)
+            return super().time(starts * ~fooled, goals * ~fooled)
+
+    codes = torch.tensor(np.concatenate([latent(x) for x in (0, 3, 6, 50, 100)]))
+    costs = price(codes, torch.tensor([[0, 1], [0, 3], [1, 2], [3, 4]]), Fooled())
+    assert (costs > 100).tolist() == [False, True, False, False]
 
 
 def test_play_that_never_comes_near_itself_is_refused():

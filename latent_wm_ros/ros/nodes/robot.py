@@ -5,7 +5,7 @@ from typing import Any
 
 from action_msgs.msg import GoalStatusArray
 
-from latent_wm_ros.core import HaltedError, MismatchError
+from latent_wm_ros.core import HaltedError, MismatchError, SetupError
 from latent_wm_ros.runtime import tasks
 from latent_wm_ros.safety import Outcome, Report
 
@@ -43,6 +43,8 @@ class RobotNode(ManagedNode):
         self.rig: Rig
         if settings.driver in SIMULATORS:
             task = self._task or tasks.task(settings.task, settings.driver)
+            if task.swm:
+                raise SetupError(f'The task {task.name} has no nodes. Run `latent-wm eval` on it.')
             self.rig = SimulatedRig(self, task, body, arm, self._post.report)
         else:
             self.rig = DrivenRig(self, body, arm, self._post.report)

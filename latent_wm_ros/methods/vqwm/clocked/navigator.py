@@ -134,9 +134,9 @@ class _Journey:
                 'The goal is unreachable: the play holds no way to it from the present scene and '
                 'pose. Bring the arm to where it played, or record play that joins the two.'
             )
-        route = route[self._furthest(latent, route) :]
-        self._take_stock(left, route)
-        return route
+        ahead = self._furthest(latent, route)
+        self._take_stock(left, route[: ahead + 2])
+        return route[ahead:]
 
     def _furthest(self, latent: Latent, route: list[int]) -> int:
         """The place in a route of the last node that the controller can be sent straight to."""
@@ -146,10 +146,10 @@ class _Journey:
                 return following if beats[here] < _PASSED else here
         return len(beats) - 1
 
-    def _take_stock(self, left: float, route: list[int]) -> None:
+    def _take_stock(self, left: float, tried: list[int]) -> None:
         """After a horizon with no progress, avoid what was tried in it."""
         self._idle += 1
-        self._tried.update(route[:2])
+        self._tried.update(tried)
         if left < self._least - 1:
             self._least, self._idle, self._tried = left, 0, set()
         if left < self._least_ever:

@@ -17,7 +17,7 @@ from latent_wm_ros.nn.timeline import Timeline
 
 from ..codebook import NO_CODE, greedy_cover
 from .clock import Clock
-from .config import Config
+from .config import HORIZON, Config
 from .footprints import Footprints
 
 LONGEST_STEP = 8
@@ -26,6 +26,8 @@ LONGEST_STEP = 8
 _REGION = 5.0  # The cost within which a code attracts a state.
 _CANDIDATES, _RIVALS = 3, 32  # For each code, and for each state.
 _CONTEXT, _SPLICE = 2, 0.4  # Beats either way, and the least chance across them.
+_TRIPS, _IMPOSSIBLE = 128, 0.02  # Tried through each code, and the chance of a false one.
+_TWO_FACED = 1000  # Beats, if every trip is false.
 _FEWEST = 2
 _CHUNK = 2048
 _STRANGE = 1.5  # Times the play's own largest distance from the codebook.
@@ -71,11 +73,36 @@ def survey(play: Footprints, clock: Clock, config: Config) -> Roadmap:
         codes=codes.cpu().numpy(),
         frames=frames[chosen].cpu().numpy(),
         edges=edges.int().cpu().numpy(),
-        costs=(1 + clock.time(*codes[edges.T]).cost).cpu().numpy(),
+        costs=price(codes, edges, clock).cpu().numpy(),
         lens=lens.cpu().numpy(),
         familiar=_STRANGE * float(gaps.max()),
         coverage=float((assigned != NO_CODE).float().mean()),
     )
+
+
+def price(codes: Tensor, edges: Tensor, clock: Clock) -> Tensor:
+    """The cost [E] of each of some sorted edges. Those into a code with two faces are dear.
+
+    Such a code joins states that only look alike. It shows in trips through it that take less than
+    R, and whose ends the clock holds to be out of each other's reach.
+    """
+    passage, (sources, targets) = clock.time(*codes[edges.T]), edges.T
+    arriving = targets.argsort()[_draws(targets, len(codes))]
+    leaving = _draws(sources, len(codes))
+    trips = (targets[arriving] == sources[leaving]) & (
+        passage.beats[arriving] + passage.beats[leaving] < HORIZON
+    )
+    ends = zip(sources[arriving].split(_CHUNK), targets[leaving].split(_CHUNK), strict=True)
+    chance = torch.cat([clock.time(codes[start], codes[end]).chance for start, end in ends])
+    false = (trips & (chance < _IMPOSSIBLE)).sum(1) / trips.sum(1).clamp(min=1)
+    return torch.as_tensor(1 + passage.cost + _TWO_FACED * false[targets])
+
+
+def _draws(codes: Tensor, count: int) -> Tensor:
+    """[count, _TRIPS]: for each code, random places that it has once the codes are sorted."""
+    sizes = codes.bincount(minlength=count)[:, None]
+    within = (torch.rand(count, _TRIPS, device=codes.device) * sizes).long()
+    return (sizes.cumsum(0) - sizes + within).clamp(max=len(codes) - 1)
 
 
 def _lens(z: Tensor, beats: Timeline) -> Tensor:

@@ -16,7 +16,7 @@ from .clock import Clock, Passage
 from .roadmap import Roadmap
 
 _RIVALS = 96  # Codes that compete for a state.
-_EXITS = 3.0  # Beats: a route may end at any code that is so near to being the goal's best.
+_LEEWAY = 3.0  # Beats: a route may begin, or end, at any code that is so near to being the best.
 _ENTRANCE_WEIGHT = 2  # The way onto the roadmap is the clock's guess. The rest, play has made.
 _IDENTICAL = 0.3  # Through the lens, in which a beat of play is several units.
 _TOLL = 4.0  # Beats.
@@ -61,8 +61,11 @@ class Search:
     def route(self, latent: Latent) -> tuple[list[int], float]:
         """The nodes from a latent's own code to the goal, and the cost. There may be none."""
         near = self._near(latent)
-        totals = _ENTRANCE_WEIGHT * self.time(latent, near).cost.cpu().numpy()
-        totals = totals + self._tolls[near] + self._routes.costs[near]
+        onward = self._routes.costs[near]
+        there = self.time(latent, near).cost.cpu().numpy() + self._tolls[near]
+        there[np.isinf(onward)] = np.inf
+        # Only the nearest may compete. A far one would win by skipping all that is hard.
+        totals = np.where(there < there.min() + _LEEWAY, _ENTRANCE_WEIGHT * there + onward, np.inf)
         best = int(totals.argmin())
         found = np.isfinite(totals[best])
         return self._routes.starting_at(near[best]) if found else [], float(totals[best])
@@ -77,7 +80,7 @@ class Search:
         goal = self.nodes[-1:]
         near = np.array(self._near(goal))
         last = self._clock.time(self._tensor(self.nodes[near]), self._tensor(goal)).cost.cpu()
-        exits = (last < last.min() + _EXITS).numpy()
+        exits = (last < last.min() + _LEEWAY).numpy()
         sources = np.concatenate([self._roadmap.edges[:, 0], near[exits]])
         targets = np.concatenate([self._roadmap.edges[:, 1], np.full(exits.sum(), self.goal)])
         costs = np.concatenate([self._roadmap.costs, 1 + last.numpy()[exits]])
