@@ -38,6 +38,7 @@ class Keypoints(Network):
         self.register_buffer('places', torch.cartesian_prod(rows, columns).T.contiguous())
         self.register_buffer('background', torch.zeros(cameras * SIZE, SIZE, 3))
         self.register_buffer('palette', torch.eye(3))
+        # Where each keypoint is usually found.
         self.haunts = nn.Parameter(torch.zeros(len(rows) * len(columns), KEYPOINTS))
         self.centre = nn.BatchNorm1d(2 * KEYPOINTS, eps=1e-2, affine=False)
 

@@ -24,7 +24,7 @@ from .tasks import Task
 
 
 class AgentPolicy:
-    """For `World.set_policy`. It reads `pixels`, `goal` and `proprio` of the infos, and no more.
+    """For `World.set_policy`. Of the infos, it reads `pixels`, `goal`, `proprio` and `step_idx`.
 
     Attributes:
         agents: One for each environment.

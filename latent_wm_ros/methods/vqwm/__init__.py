@@ -1,17 +1,17 @@
 """VQ-WM: plans over latent states that a controller can reach (arXiv 2610.25600).
 
-π(z, g)       controller.py   the goal-conditioned controller
-P_Z(z, a)     predictor.py    the latent predictor, trained on rollouts of π
-d(z, z')      passage.py      first-passage time, within ε and R calls
-Q, φ          codebook.py     codes that cover the play, and a state's code
-E, U, P_Q     dynamics.py     discrete dynamics, with rejection
-graph.py        the steps that P_Q predicts, and breadth-first search
-atlas.py        the codebook and the table of P_Q, as a model stores them
-router.py       a goal's codes, and a plan to them
-tracker.py      timed execution of one plan
-                  planner.py      replanning and arrival
-album.py        a picture of each code
-play.py         the training data
-config.py       sizes and budgets
-                  clocked/        the same over keypoints, with d learned
+controller.py   π(z, g)     the goal-conditioned controller
+predictor.py    P_Z(z, a)   the latent predictor, trained on rollouts of π
+passage.py      d(z, z')    first-passage time, within ε and R calls
+codebook.py     Q, φ        codes that cover the play, and a state's code
+dynamics.py     E, U, P_Q   discrete dynamics, with rejection
+graph.py                    the steps that P_Q predicts, and breadth-first search
+atlas.py                    the codebook and the table of P_Q, as a model stores them
+router.py                   a goal's codes, and a plan to them
+tracker.py                  timed execution of one plan
+planner.py                  replanning and arrival
+album.py                    a picture of each code
+play.py                     the training data
+config.py                   sizes and budgets
+clocked/                    the same over keypoints, with d learned
 """

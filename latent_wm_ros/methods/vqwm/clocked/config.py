@@ -43,7 +43,26 @@ class Config:
 PRESETS = {
     'default': Config(),
     'large': Config(
-        64, 2, 192, 512, 4096, encoder_steps=15_000, controller_steps=15_000, clock_steps=10_000
+        channels=64,
+        depth=2,
+        clips=192,
+        width=512,
+        batch=4096,
+        encoder_steps=15_000,
+        controller_steps=15_000,
+        clock_steps=10_000,
     ),
-    'tiny': Config(16, 0, 16, 64, 256, 400, 0.4, 300, 800, 800, 50),
+    'tiny': Config(
+        channels=16,
+        depth=0,
+        clips=16,
+        width=64,
+        batch=256,
+        codes=400,
+        blur=0.4,
+        encoder_steps=300,
+        controller_steps=800,
+        clock_steps=800,
+        predictor_steps=50,
+    ),
 }
