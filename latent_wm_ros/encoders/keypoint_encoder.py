@@ -1,6 +1,5 @@
 """The encoder for scenes that change continuously: keypoints, their motion, and the state."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -61,8 +60,7 @@ class KeypointEncoder:
 
     @cached_property
     def identity(self) -> str:
-        weights = b''.join(x.tobytes() for _, x in sorted(self.to_part().tensors.items()))
-        return f'keypoints#{hashlib.sha256(weights).hexdigest()[:12]}'
+        return f'keypoints#{self.to_part().digest}'
 
     def reset(self) -> None:
         self._before: Tensor | None = None

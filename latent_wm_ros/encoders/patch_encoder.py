@@ -1,6 +1,5 @@
 """The encoder of models that work on patch features and take instructions."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
@@ -86,8 +85,7 @@ class PatchEncoder:
 
     @cached_property
     def identity(self) -> str:
-        weights = b''.join(x.tobytes() for _, x in sorted(self.to_part().tensors.items()))
-        return f'{self.patches.backbone.name}#{hashlib.sha256(weights).hexdigest()[:12]}'
+        return f'{self.patches.backbone.name}#{self.to_part().digest}'
 
     def reset(self) -> None:
         self._look: Look | None = None

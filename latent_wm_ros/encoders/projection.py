@@ -1,6 +1,5 @@
 """The encoder: what the cameras see, its projection onto the scene, and the arm's state."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,8 +50,7 @@ class ProjectionEncoder:
 
     @cached_property
     def identity(self) -> str:
-        weights = b''.join(x.tobytes() for _, x in sorted(self.to_part().tensors.items()))
-        return f'{self.sight.backbone.name}#{hashlib.sha256(weights).hexdigest()[:12]}'
+        return f'{self.sight.backbone.name}#{self.to_part().digest}'
 
     def reset(self) -> None:
         """It keeps no history."""

@@ -25,6 +25,12 @@ class Part:
     config: dict[str, Any] = field(default_factory=dict)
     tensors: dict[str, NDArray[Any]] = field(default_factory=dict)
 
+    @property
+    def digest(self) -> str:
+        """A short hash of its weights."""
+        weights = b''.join(x.tobytes() for _, x in sorted(self.tensors.items()))
+        return hashlib.sha256(weights).hexdigest()[:12]
+
     def within(self, name: str) -> 'Part':
         """One that is kept inside it: its settings under a name, and its weights as `name/...`."""
         inner = (key for key in self.tensors if key.startswith(f'{name}/'))
