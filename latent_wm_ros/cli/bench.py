@@ -69,7 +69,8 @@ class BenchVqwm:
     folder: Path = Path('bench-vqwm')
     """Keeps the data, models, results and the plot. What is in it is not made again."""
     parts: tuple[
-        Literal['cube-easy', 'cube-hard', 'scene', 'walker', 'visual-scene', 'ablation'], ...
+        Literal['cube-easy', 'cube-hard', 'scene', 'walker', 'visual-scene', 'hanoi', 'ablation'],
+        ...,
     ] = ()
     """By default, all."""
     episodes: Count = 150

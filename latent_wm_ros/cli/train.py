@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from .options import CountOrDefault, Device, Json, Seed
 from .output import report
@@ -26,7 +26,11 @@ class TrainVqwm:
     """Seeds the weights and the order of the data."""
     encoder: str | None = None
     """`pixels[:WxH]`, `dinov2[@SIZE]`, `vjepa2[@SIZE]` or `timm:NAME[@SIZE]`; or, for scenes that
-    change continuously, `keypoints` or `keypoints+motion`. By default the task's, or `pixels`."""
+    change continuously, `keypoints` or `keypoints+motion`; or `pose`, where the robot's own pose
+    is the goal. By default the task's, or `pixels`."""
+    codebook: Literal['states', 'things'] | None = None
+    """What a code is: a state of the arm and the scene, or a place for each thing. By default,
+    `things` with keypoints or `pose`, and else `states`."""
     images_only: bool = False
     """With keypoints: use no joint readings, in training or after it."""
     crop: tuple[str, ...] = ()
@@ -36,7 +40,7 @@ class TrainVqwm:
     arm: str | None = None
     """The profile of the arm that they are for. By default, the one that the dataset names."""
     preset: Literal['default', 'tiny', 'large'] = 'default'
-    """`tiny` checks a set-up in seconds. `large` is for keypoints, on a GPU."""
+    """`tiny` checks a set-up in seconds. `large` is for `things`, on a GPU."""
     device: Device = 'auto'
     json: Json = False
 
@@ -51,24 +55,19 @@ class TrainVqwm:
         return 0
 
     def _train(self) -> 'TrainingReport':
-        from latent_wm_ros.core import LatentWMError
         from latent_wm_ros.data import Dataset
-        from latent_wm_ros.encoders.keypoint_encoder import NAMES
         from latent_wm_ros.runtime.tasks import encoder_for
         from latent_wm_ros.runtime.train import train_vqwm
-        from latent_wm_ros.runtime.train_keypoints import train_on_keypoints
 
-        encoder = self.encoder or encoder_for(Dataset.open(self.data).task)
-        settings = (self.data, self.out, self.seed, encoder, self.preset, self.device)
-        options: dict[str, Any] = {'arm': self.arm, 'rate': self.rate, 'crops': self.crop}
-        if encoder in NAMES:
-            return train_on_keypoints(*settings, **options, proprioception=not self.images_only)
-        if self.images_only or self.preset == 'large':
-            raise LatentWMError(
-                f'The encoder {encoder} takes neither --images-only nor --preset large. '
-                f'Leave that out, or add --encoder keypoints.'
-            )
-        return train_vqwm(*settings, **options)
+        encoder = self.encoder or encoder_for(Dataset.open(self.data).task, not self.images_only)
+        return train_vqwm(
+            *(self.data, self.out, self.seed, encoder, self.preset, self.device),
+            arm=self.arm,
+            rate=self.rate,
+            crops=self.crop,
+            codebook=self.codebook,
+            proprioception=not self.images_only,
+        )
 
 
 @dataclass(frozen=True)

@@ -9,49 +9,53 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from latent_wm_ros.core import Goal, Image, Latent, Observation
+from latent_wm_ros.core import Goal, Image, Latent, Observation, UnfamiliarGoalError
 from latent_wm_ros.nn.blocks import Network, Standardize
 from latent_wm_ros.nn.model_files import Part
 from latent_wm_ros.nn.timeline import Timeline
 
 from .crops import cropped
 from .inputs import picture_from, state_of
-from .keypoints import KEYPOINTS, SIZE, Keypoints
+from .keypoints import COORDINATES, SIZE, Keypoints
+from .readers import PoseReader, SceneReader
 from .viewpoint import Viewpoint, viewpoints_of, viewpoints_part
 
-NAMES = ('keypoints', 'keypoints+motion')
-PICTURED = 2 * KEYPOINTS
-"""The leading numbers of a latent, which one picture gives."""
+NAMES = ('keypoints', 'keypoints+motion', 'pose')
+
+_STRANGE = 1.5  # Times the play's own largest distance from its mean.
 
 
-class Scales(Network):
-    """Brings each part of a latent to unit variance. A part that is not wanted has no width."""
+class Extras(Network):
+    """The part of a latent that no one picture gives, and how usual a picture is."""
 
-    kind = 'scales'
+    kind = 'keypoints.extras'
+    lens: Tensor
 
     def __init__(self, motion: bool, state: int) -> None:
         super().__init__(motion=motion, state=state)
-        self.standardize = Standardize(PICTURED * (1 + motion) + state)
+        self.standardize = Standardize(COORDINATES * motion + state)
+        self.register_buffer('lens', torch.eye(COORDINATES))
 
-    def join(self, points: Tensor, before: Tensor, state: Tensor) -> Tensor:
-        """Unscaled latents [B, D], of keypoints, those of a frame earlier, and states."""
-        motion = [points - before] * self.config['motion']
-        return torch.cat([points, *motion, state[:, : self.config['state']]], dim=1)
+    def join(self, motion: Tensor, state: Tensor) -> Tensor:
+        """The keypoints' change since the last frame, and the state, as far as they are wanted."""
+        return torch.cat([motion] * self.config['motion'] + [state[:, : self.config['state']]], 1)
+
+    def strangeness(self, points: Tensor) -> Tensor:
+        """[B]. Over 1, a picture is unlike any in the play."""
+        return torch.as_tensor((points @ self.lens).norm(dim=1))
 
 
 @dataclass(eq=False)
 class KeypointEncoder:
-    """Latents are [1, D]. Distances between them mean little.
+    """Latents are [1, D]: what the reader makes of a picture, and then the extras.
 
-    Attributes:
-        viewpoints: By camera. They crop, and tell a camera that has moved, but steady nothing.
-        keypoints: The network.
-        scales: What else a latent holds, and its units.
+    The `viewpoints`, by camera, crop and tell a camera that has moved, but steady nothing.
     """
 
     viewpoints: Mapping[str, Viewpoint]
     keypoints: Keypoints
-    scales: Scales
+    reader: SceneReader | PoseReader
+    extras: Extras
 
     kind = 'keypoints'
 
@@ -68,45 +72,55 @@ class KeypointEncoder:
     @torch.inference_mode()
     def encode(self, observation: Observation) -> Latent:
         """The first frame is taken to stand still."""
-        points, size = self._find(observation.images), self.scales.config['state']
+        points, size = self._find(observation.images), self.extras.config['state']
         state = points.new_tensor(state_of(observation, size) if size else [])
         before, self._before = points if self._before is None else self._before, points
-        return self._latent(points, before, state)
+        return self._latents(points, before, state[None]).cpu().numpy()
 
     @torch.inference_mode()
     def encode_goal(self, goal: Goal) -> Latent:
         """Motion and state are left open."""
         points = self._find(goal.images)
-        state = points.new_full([self.scales.config['state']], torch.nan)
-        return self._latent(points, points * torch.nan, state)
+        if (strangeness := float(self.extras.strangeness(points))) > 1:
+            raise UnfamiliarGoalError(
+                f'The picture is unfamiliar: it is {strangeness:.1f} times too far from those in '
+                f'the play. Show a scene like them, from the same camera.'
+            )
+        state = points.new_full([1, self.extras.config['state']], torch.nan)
+        return self._latents(points, points * torch.nan, state).cpu().numpy()
 
     def encode_all(self, points: Tensor, state: Tensor, timeline: Timeline) -> Tensor:
         """The latents [N, D] of play, from its keypoints and states."""
-        before = points[timeline.shift(timeline.frames, -1)]
-        return torch.as_tensor(self.scales.standardize(self.scales.join(points, before, state)))
+        return self._latents(points, points[timeline.shift(timeline.frames, -1)], state)
 
     def to_part(self) -> Part:
         """What a model file holds."""
+        networks = {'keypoints': self.keypoints, 'reader': self.reader, 'extras': self.extras}
         views = viewpoints_part(self.viewpoints)
-        parts = {'keypoints': self.keypoints.to_part(), 'scales': self.scales.to_part()}
-        config = views.config | {name: part.config for name, part in parts.items()}
+        parts = {name: network.to_part() for name, network in networks.items()}
+        config = {name: part.config for name, part in parts.items()} | {'reads': self.reader.kind}
         weights = {f'{n}/{key}': x for n, part in parts.items() for key, x in part.tensors.items()}
-        return Part(self.kind, config, views.tensors | weights)
+        return Part(self.kind, views.config | config, views.tensors | weights)
 
     @classmethod
     def from_part(cls, part: Part, device: torch.device) -> 'KeypointEncoder':
         """Rebuild it on a device."""
-        keypoints = Keypoints.from_part(part.within('keypoints'), device)
-        return cls(viewpoints_of(part), keypoints, Scales.from_part(part.within('scales'), device))
+        reader = PoseReader if part.config['reads'] == PoseReader.kind else SceneReader
+        return cls(
+            viewpoints_of(part),
+            Keypoints.from_part(part.within('keypoints'), device),
+            reader.from_part(part.within('reader'), device),
+            Extras.from_part(part.within('extras'), device),
+        )
 
     def _find(self, images: Mapping[str, Image]) -> Tensor:
         pictures = {name: picture_from(images, name)[None] for name in self.viewpoints}
         column = torch.from_numpy(in_a_column(pictures, self.viewpoints))
         return self.keypoints.forward(column.to(self.keypoints.device))
 
-    def _latent(self, points: Tensor, before: Tensor, state: Tensor) -> Latent:
-        latent: Tensor = self.scales.standardize(self.scales.join(points, before, state[None]))
-        return latent.cpu().numpy()
+    def _latents(self, points: Tensor, before: Tensor, state: Tensor) -> Tensor:
+        extras = self.extras.standardize(self.extras.join(points - before, state))
+        return torch.cat([self.reader(points), extras], dim=1)
 
 
 def in_a_column(pictures: Mapping[str, Image], viewpoints: Mapping[str, Viewpoint]) -> Image:
@@ -121,9 +135,13 @@ def in_a_column(pictures: Mapping[str, Image], viewpoints: Mapping[str, Viewpoin
     )
 
 
-def fit_scales(points: Tensor, state: Tensor, timeline: Timeline, motion: bool) -> Scales:
+def fit_extras(points: Tensor, state: Tensor, timeline: Timeline, motion: bool) -> Extras:
     """For the keypoints and the states [N, S] of play. With no columns, no state is used."""
-    scales = Scales(motion, state.shape[1]).to(points.device)
-    before = points[timeline.shift(timeline.frames, -1)]
-    scales.standardize.fit(scales.join(points, before, state), floor=1e-2)
-    return scales
+    extras = Extras(motion, state.shape[1]).to(points.device)
+    if len(extras.standardize.mean):
+        before = points[timeline.shift(timeline.frames, -1)]
+        extras.standardize.fit(extras.join(points - before, state), floor=1e-2)
+    variances, axes = torch.linalg.eigh(points.T @ points / len(points))
+    extras.lens.copy_(axes * (variances + variances.mean() / 100).rsqrt())
+    extras.lens /= _STRANGE * extras.strangeness(points).max()
+    return extras

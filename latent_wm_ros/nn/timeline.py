@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+_CHUNK = 4096
+
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
@@ -43,6 +45,23 @@ class Timeline:
         """The median of the step lengths, leaving out pauses."""
         lengths = self.step_lengths(values)
         return float(lengths[lengths >= lengths.mean() / 10].median())
+
+    def lively(self, values: Tensor, gap: int) -> Tensor:
+        """A pool of frames to draw from. It has few of those at which values [N, D] stand still.
+
+        Play gets stuck, for minutes on end. What learns from all of it learns to get stuck too.
+        """
+        ways = [
+            (values[self.shift(t, gap)].float() - values[self.shift(t, -gap)]).norm(dim=1)
+            for t in self.frames.split(_CHUNK)
+        ]
+        way = torch.cat(ways) + 1e-6
+        return (way / way.mean()).clamp(max=1).pow(3).multinomial(8 * len(self), True)
+
+    def running_sum(self, values: Tensor) -> Tensor:
+        """[N, D], the sum of the values [N, D] of earlier frames in each frame's run."""
+        before = values.double().cumsum(0) - values
+        return (before - before[self.first]).float()
 
     def shift(self, frames: Tensor, by: Tensor | int) -> Tensor:
         """Later or earlier frames, stopping at the ends of each run."""

@@ -15,6 +15,11 @@ def autocast(device: torch.device, half: bool = True) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=half and has_bfloat16(device))
 
 
+def draw(pool: Tensor, count: int) -> Tensor:
+    """Random rows."""
+    return pool[torch.randint(len(pool), (count,), device=pool.device)]
+
+
 def fit(
     network: nn.Module,
     loss: Callable[[], Tensor],

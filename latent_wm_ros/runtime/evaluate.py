@@ -17,15 +17,14 @@ from latent_wm_ros.core import (
     Status,
     Verdict,
 )
-from latent_wm_ros.core.progress import progress
 from latent_wm_ros.nn.model_files import model_fingerprint, read_model
 from latent_wm_ros.nn.model_names import locate_model
 
 from .examples import examples_of
-from .journal import Journal
+from .journal import run_resumably
 from .tasks import Task
 from .video import recording
-from .workers import core_count, run_jobs
+from .workers import core_count
 
 Watch = Callable[[float], None]
 """Told the agent's progress, from 0 to 1, as an episode runs."""
@@ -171,34 +170,23 @@ def evaluate(
         )
     model = str(locate_model(model))
     read_model(model)  # Damage is reported once, here, and not by every worker and node.
-    journal = Journal(
-        model_fingerprint(model),
-        task.name,
-        task.sim,
-        protocol,
-        *map(repr, (task.variation, seeds, trials, device)),
+    settings = (model_fingerprint(model), task.name, task.sim, task.variation, protocol)
+    outcomes = run_resumably(
+        partial(_examiner, trials, model, task, device, protocol),
+        task.in_order(seeds),
+        f'Evaluating {protocol}',
+        (*settings, seeds, trials, device),
+        workers or min(core_count(), _MOST_WORKERS),
     )
-    outcomes = {outcome.seed: outcome for outcome in map(_from_json, journal.read())}
-    with progress(f'Evaluating {protocol}', len(seeds), done=len(outcomes)) as advance:
-
-        def record(outcome: Outcome) -> None:
-            journal.write(outcome.seed, asdict(outcome))
-            outcomes[outcome.seed] = outcome
-            advance()
-
-        worker = partial(_examiner, trials, model, task, device, protocol)
-        missing = task.in_order(seed for seed in seeds if seed not in outcomes)
-        run_jobs(worker, missing, record, workers or min(core_count(), _MOST_WORKERS))
-    journal.discard()
-    return [outcomes[seed] for seed in seeds]
+    return [_from_json(outcomes[seed]) for seed in seeds]
 
 
 @contextmanager
 def _examiner(
     trials: OpenTrials, model: str, task: Task, device: str, protocol: str
-) -> Iterator[Callable[[int], Outcome]]:
+) -> Iterator[Callable[[int], dict[str, Any]]]:
     with trials(model, task, device) as opened:
-        yield lambda seed: opened.run(seed, protocol)
+        yield lambda seed: asdict(opened.run(seed, protocol))
 
 
 def _from_json(json: dict[str, Any]) -> Outcome:

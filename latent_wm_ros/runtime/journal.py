@@ -1,37 +1,56 @@
-"""The results so far of a run that may be killed."""
+"""Jobs over local processes, in a run that may be killed."""
 
 import hashlib
 import json
 import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from latent_wm_ros.core.atomic import write_atomically
 from latent_wm_ros.core.cache import cache_folder
+from latent_wm_ros.core.progress import progress
+
+from .workers import Worker, run_jobs
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ('mujoco', 'numpy', 'torch')
 
 
-class Journal:
-    """Numbered results, found again only by the same code with the same settings."""
+def run_resumably(
+    worker: Worker[int, Any],
+    jobs: Sequence[int],
+    description: str,
+    settings: Sequence[object],
+    processes: int | None = None,
+) -> dict[int, Any]:
+    """Each job's result, of plain values. Each is kept on disk until all are done.
 
-    def __init__(self, *settings: str | int) -> None:
-        key = hashlib.sha256(repr((settings, code_fingerprint())).encode()).hexdigest()
-        self._folder = folder() / key[:24]
+    What a killed run kept is found again only by the same code with the same settings.
+    """
+    key = hashlib.sha256(repr((settings, code_fingerprint())).encode()).hexdigest()
+    journal = folder() / key[:24]
+    results = {int(path.stem): json.loads(path.read_bytes()) for path in journal.glob('*.json')}
+    with progress(description, len(jobs), done=len(results)) as advance:
 
-    def read(self) -> list[Any]:
-        """What an earlier run wrote."""
-        return [json.loads(path.read_bytes()) for path in self._folder.glob('*.json')]
+        def record(done: tuple[int, Any]) -> None:
+            write_atomically(journal / f'{done[0]}.json', json.dumps(done[1]).encode())
+            results.update([done])
+            advance()
 
-    def write(self, number: int, result: Any) -> None:
-        """Keep one result, of plain values."""
-        write_atomically(self._folder / f'{number}.json', json.dumps(result).encode())
+        missing = [job for job in jobs if job not in results]
+        run_jobs(partial(_numbered, worker), missing, record, processes)
+    shutil.rmtree(journal, ignore_errors=True)
+    return results
 
-    def discard(self) -> None:
-        """Leave nothing behind."""
-        shutil.rmtree(self._folder, ignore_errors=True)
+
+@contextmanager
+def _numbered(worker: Worker[int, Any]) -> Iterator[Callable[[int], tuple[int, Any]]]:
+    with worker() as work:
+        yield lambda job: (job, work(job))
 
 
 def folder() -> Path:

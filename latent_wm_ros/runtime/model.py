@@ -25,6 +25,7 @@ from latent_wm_ros.encoders.keypoint_encoder import KeypointEncoder
 from latent_wm_ros.encoders.keypoints import Keypoints
 from latent_wm_ros.encoders.patch_encoder import PatchEncoder
 from latent_wm_ros.encoders.projection import ProjectionEncoder
+from latent_wm_ros.encoders.readers import PoseReader, SceneReader
 from latent_wm_ros.methods.ptflow.controller import ChunkController
 from latent_wm_ros.methods.ptflow.flow import Flow
 from latent_wm_ros.methods.ptflow.imaginer import FlowImaginer
@@ -33,12 +34,14 @@ from latent_wm_ros.methods.ptflow.planner import FlowPlanner
 from latent_wm_ros.methods.ptflow.policy import Policy
 from latent_wm_ros.methods.vqwm.album import Album
 from latent_wm_ros.methods.vqwm.atlas import Atlas
-from latent_wm_ros.methods.vqwm.clocked.clock import Clock
-from latent_wm_ros.methods.vqwm.clocked.config import frames_a_beat
-from latent_wm_ros.methods.vqwm.clocked.controller import ModeController
-from latent_wm_ros.methods.vqwm.clocked.navigator import Navigator
-from latent_wm_ros.methods.vqwm.clocked.roadmap import Roadmap
 from latent_wm_ros.methods.vqwm.controller import GoalController
+from latent_wm_ros.methods.vqwm.factored.clock import Clock
+from latent_wm_ros.methods.vqwm.factored.config import frames_a_beat
+from latent_wm_ros.methods.vqwm.factored.controller import ModeController
+from latent_wm_ros.methods.vqwm.factored.navigator import Navigator
+from latent_wm_ros.methods.vqwm.factored.rehearser import Rehearser
+from latent_wm_ros.methods.vqwm.factored.roadmap import Roadmap
+from latent_wm_ros.methods.vqwm.factored.things import Things
 from latent_wm_ros.methods.vqwm.passage import FirstPassage
 from latent_wm_ros.methods.vqwm.planner import GraphPlanner
 from latent_wm_ros.methods.vqwm.predictor import LatentPredictor
@@ -50,7 +53,8 @@ from .examples import Examples
 
 _CLASSES: tuple[Any, ...] = (
     *(ProjectionEncoder, GoalController, LatentPredictor, Atlas, Album),
-    *(KeypointEncoder, Keypoints, ModeController, Clock, Roadmap),
+    *(KeypointEncoder, Keypoints, SceneReader, PoseReader),
+    *(ModeController, Clock, Things, Roadmap),
     *(PatchEncoder, Flow, Painter, Policy, Examples),
 )
 _KINDS = {cls.kind: cls for cls in _CLASSES}
@@ -89,7 +93,7 @@ class Model:
                 )
             return build_part(stored.parts[role], where)
 
-        vqwm = _clocked if 'clock' in stored.parts else _vqwm
+        vqwm = _factored if 'things' in stored.parts else _vqwm
         return (_ptflow if method == 'ptflow' else vqwm)(stored.embodiment, part)
 
     def as_goal(self, goal: Goal | Image) -> Goal:
@@ -115,11 +119,13 @@ def _vqwm(body: Embodiment, part: Parts) -> Model:
     return Model(body, encoder, predictor, planner, controller)
 
 
-def _clocked(body: Embodiment, part: Parts) -> Model:
-    roles = ('encoder', 'controller', 'predictor', 'roadmap', 'clock', 'album')
-    encoder, controller, predictor, roadmap, clock, album = map(part, roles)
+def _factored(body: Embodiment, part: Parts) -> Model:
+    roles = ('encoder', 'controller', 'predictor', 'things', 'roadmap', 'clock', 'album')
+    encoder, controller, predictor, things, roadmap, clock, album = map(part, roles)
     width, beat = controller.config['latent'], frames_a_beat(body.rate)
-    planner = Navigator(roadmap, clock, album, width, beat)
+    planner = Navigator(things, roadmap, clock, album, width, beat)
+    if not things.config['scene']:
+        controller = Rehearser(controller, predictor, beat)
     return Model(body, encoder, predictor, planner, controller)
 
 

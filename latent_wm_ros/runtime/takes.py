@@ -107,7 +107,7 @@ def held_out(model: str | Path, dataset: Dataset, arm: str | None = None) -> lis
     stored = read_model(model)
     if 'takes' not in stored.parts:
         raise ModelError(
-            f'`check` judges models made by `train vqwm` on a frozen encoder, and {model} is '
+            f'`check` judges models that have a codebook of states, and {model} is '
             f'not one. Try it with `eval`, or `plan`.'
         )
     seen = set(stored.parts['takes'].tensors['keys'].tolist())

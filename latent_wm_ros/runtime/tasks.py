@@ -97,7 +97,7 @@ _ALL = [
     _swm('cube', 'Cube', ('easy', 'hard'), episodes=1000),
     _swm('scene', 'Scene', ('offset',), episodes=1000),
     _swm('visual-scene', 'VisualScene', ('official',), episodes=300, problems=5),
-    _swm('walker', 'Walker', ('offset',), episodes=1500, encoder='keypoints+motion'),
+    _swm('walker', 'Walker', ('offset',), episodes=1500, encoder='pose'),
 ]
 TASKS = {task.name: task for task in _ALL}
 
@@ -111,6 +111,7 @@ def task(name: str, sim: str | None = 'mujoco', variation: bool = False) -> Task
     return replace(TASKS[name], simulation=simulation, sim=sim, variation=variation)
 
 
-def encoder_for(name: str | None) -> str:
+def encoder_for(name: str | None, proprioception: bool = True) -> str:
     """The default for play of a task, or of none."""
-    return TASKS[name].encoder if name in TASKS else Task.encoder
+    encoder = TASKS[name].encoder if name in TASKS else Task.encoder
+    return 'keypoints+motion' if encoder == 'pose' and not proprioception else encoder

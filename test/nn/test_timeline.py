@@ -34,3 +34,16 @@ def test_a_twin_is_from_another_episode_or_is_the_frame_itself(timeline):
     points = timeline.frames[:, None].float()
     twins = nearest_elsewhere(points, timeline.run, k=3, anchors=20)
     assert ((timeline.run[twins] != timeline.run[:, None]) | (twins == points)).all()
+
+
+def test_a_stretch_that_stands_still_is_seldom_drawn():
+    torch.manual_seed(0)
+    values = torch.arange(200.0).clamp(max=100)[:, None]
+    pool = Timeline.of(torch.tensor([200])).lively(values, gap=3)
+    assert (pool <= 103).all()
+    assert len(pool.unique()) > 95
+
+
+def test_running_sums_begin_anew_in_each_run():
+    sums = Timeline.of(torch.tensor([3, 2])).running_sum(torch.arange(1.0, 6)[:, None])
+    assert sums[:, 0].tolist() == [0, 1, 3, 0, 4]

@@ -1,4 +1,6 @@
-"""Training over keypoints, on the row of buttons and lamps."""
+"""Training over keypoints, and with a codebook of things, on the row of buttons and lamps."""
+
+import json
 
 import lamps
 import numpy as np
@@ -7,9 +9,11 @@ import torch
 
 from latent_wm_ros.cli import main
 from latent_wm_ros.core import Goal, Observation, UnfamiliarGoalError
-from latent_wm_ros.encoders.keypoint_encoder import PICTURED
+from latent_wm_ros.core.pictures import write_picture
 from latent_wm_ros.runtime import Agent
-from latent_wm_ros.runtime.train_keypoints import train_on_keypoints
+from latent_wm_ros.runtime.train import train_vqwm
+
+PICTURED = 16 + 64 + 2
 
 
 @pytest.fixture(scope='module')
@@ -42,6 +46,20 @@ def test_it_makes_three_changes_though_play_shows_one_at_a_time(folder):
     assert sum(lights(agent, lit, tuple(1 - np.array(lit))) for lit in starts) >= 6
 
 
+def test_a_frozen_encoder_can_have_a_codebook_of_things_too(folder, tmp_path):
+    train_vqwm(folder / 'play', tmp_path, 0, 'pixels:16x8', 'tiny', 'cpu', codebook='things')
+    agent = Agent.load(tmp_path, 'cpu')
+    assert lights(agent, (0, 1, 0), (1, 0, 1))
+
+
+def test_a_plan_is_drawn_with_a_subgoal_for_each_lamp(folder, tmp_path, capsys):
+    for name, lit in (('start', (0, 0, 0)), ('goal', (1, 1, 1))):
+        write_picture(tmp_path / f'{name}.png', seen(lit, 0.1).images['front'])
+    options = [f'--{name}={tmp_path}/{name}.png' for name in ('start', 'goal', 'out')]
+    assert not main(['plan', str(folder / 'model'), *options, '--json'])
+    assert json.loads(capsys.readouterr().out)['subgoals'] == 3
+
+
 def test_a_goal_leaves_the_state_open_and_a_strange_one_is_refused(folder):
     agent, frame = Agent.load(folder / 'model', 'cpu'), seen((1, 0, 1), 0.1)
     latent, goal = (
@@ -57,7 +75,7 @@ def test_a_goal_leaves_the_state_open_and_a_strange_one_is_refused(folder):
 def test_images_alone_need_no_state_and_motion_is_a_change_of_keypoints(folder, tmp_path):
     settings = (0, 'keypoints+motion', 'tiny', 'cpu')
     base = folder / 'model'
-    train_on_keypoints(folder / 'play', tmp_path, *settings, proprioception=False, base=base)
+    train_vqwm(folder / 'play', tmp_path, *settings, proprioception=False, base=base)
     encoder = Agent.load(tmp_path, 'cpu').model.encoder
     here, there = (Observation(seen((0, 0, 1), x).images, np.full(2, np.nan)) for x in (0.1, 0.2))
     arriving = [encoder.encode(frame) for frame in (here, there)][1]
@@ -70,18 +88,21 @@ def test_images_alone_need_no_state_and_motion_is_a_change_of_keypoints(folder, 
 
 
 def test_what_needs_another_encoder_says_so(folder, capsys):
-    assert main(['check', str(folder / 'model'), f'--data={folder}/play']) == 1
-    assert (
-        main(['train', 'vqwm', f'--data={folder}/play', f'--out={folder}/x', '--images-only']) == 1
-    )
-    errors = capsys.readouterr().err
-    assert 'on a frozen encoder' in errors
-    assert '--encoder keypoints' in errors
+    data = f'--data={folder}/play'
+    train = ['train', 'vqwm', data, f'--out={folder}/x']
+    for arguments, advice in [
+        (['check', str(folder / 'model'), data], 'a codebook of states'),
+        ([*train, '--images-only'], '--encoder keypoints'),
+        ([*train, '--images-only', '--encoder=pose'], 'needs the joint readings'),
+        ([*train, '--encoder=keypoints', '--codebook=states'], '--codebook things'),
+    ]:
+        assert main(arguments) == 1
+        assert advice in capsys.readouterr().err
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason='needs a CUDA device')
 def test_cuda_trains_a_model_that_sees_as_it_does_on_the_cpu(folder, tmp_path):
-    train_on_keypoints(folder / 'play', tmp_path, preset='tiny', device='cuda')
+    train_vqwm(folder / 'play', tmp_path, encoder='keypoints', preset='tiny', device='cuda')
     agents = [Agent.load(tmp_path, device) for device in ('cpu', 'cuda')]
     assert all(lights(agent, (0, 0, 0), (0, 1, 0)) for agent in agents)
     latents = [agent.model.encoder.encode(seen((0, 1, 0), 0.1)) for agent in agents]

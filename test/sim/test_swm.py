@@ -14,7 +14,7 @@ from latent_wm_ros.bench.vqwm.baselines import Blind
 from latent_wm_ros.cli import main
 from latent_wm_ros.core import MismatchError
 from latent_wm_ros.core.environment import environment
-from latent_wm_ros.methods.vqwm.clocked.config import PRESETS
+from latent_wm_ros.methods.vqwm.factored.config import PRESETS, Config
 from latent_wm_ros.runtime import Agent
 from latent_wm_ros.runtime.swm import AgentPolicy
 from latent_wm_ros.runtime.tasks import task
@@ -88,7 +88,7 @@ def test_visual_scene_gives_the_seeds_goal_and_750_steps():
 def workshop(tmp_path_factory):
     """Its models have had a few steps of training, on a few episodes."""
     folder = tmp_path_factory.mktemp('bench')
-    brief = replace(PRESETS['tiny'], encoder_steps=30, controller_steps=30, clock_steps=300)
+    brief = replace(PRESETS['tiny'], **{name: 30 for name in vars(Config()) if '_steps' in name})
     with pytest.MonkeyPatch.context() as patch, environment({'XDG_CACHE_HOME': str(folder)}):
         patch.setitem(PRESETS, 'tiny', brief)
         yield Workshop(folder, episodes=1, preset='tiny', device='cpu', play=0.004)

@@ -6,10 +6,12 @@ from functools import partial
 from latent_wm_ros.bench import Row
 
 from .ablation import ablation
+from .hanoi import hanoi
 from .tables import CONTESTS, table
 from .workshop import Workshop
 
-_PARTS = {name: partial(table, name=name) for name in CONTESTS} | {'ablation': ablation}
+_PARTS = {name: partial(table, name=name) for name in CONTESTS}
+_PARTS |= {'hanoi': partial(hanoi), 'ablation': partial(ablation)}
 
 __all__ = ['Workshop', 'vqwm']
 

@@ -111,7 +111,7 @@ class _Surveyor:
 
     @cached_property
     def _play(self) -> tuple[Footage, Play]:
-        takes, _ = Takes.of(Dataset.open(self._workshop.data('hanoi', variation=True))).hold_out()
+        takes, _ = Takes.of(Dataset.open(self._workshop.data('hanoi'))).hold_out()
         footage, encoder = Footage(takes, self._device), self._model.encoder
         latents = encoder.encode_all(take_features(takes, encoder.sight), footage.state)
         return footage, Play(latents, footage.actions, footage.holds, footage.timeline, Config())

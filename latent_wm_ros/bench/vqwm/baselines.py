@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 
 from latent_wm_ros.core import Floats, Guidance, Latent, Observation, Planner, Status
-from latent_wm_ros.encoders.keypoint_encoder import PICTURED
 from latent_wm_ros.methods.vqwm.predictor import LatentPredictor
 from latent_wm_ros.nn.training import autocast
 from latent_wm_ros.runtime import Agent, Model
@@ -90,4 +89,4 @@ class _Cost:
         with autocast(z.device):
             for action in steps.clamp(-1, 1).unbind(2):
                 z = self._predictor.forward(z, action)
-        return torch.square(z - info['aim'])[..., :PICTURED].sum(-1)
+        return torch.square(z - info['aim']).nansum(-1)

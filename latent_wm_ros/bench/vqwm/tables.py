@@ -11,13 +11,11 @@ from typing import Any, NamedTuple, cast
 from latent_wm_ros.bench import Row
 from latent_wm_ros.bench.results import kept, rate
 from latent_wm_ros.core import Floats
-from latent_wm_ros.core.progress import progress
 from latent_wm_ros.nn.model_files import model_fingerprint
 from latent_wm_ros.runtime import Agent
-from latent_wm_ros.runtime.journal import Journal
+from latent_wm_ros.runtime.journal import run_resumably
 from latent_wm_ros.runtime.swm import AgentPolicy
 from latent_wm_ros.runtime.tasks import task
-from latent_wm_ros.runtime.workers import run_jobs
 from latent_wm_ros.sim.swm import Arena
 
 from .baselines import Blind, CrossEntropy, controller_alone
@@ -27,14 +25,13 @@ from .workshop import Workshop
 class Contest(NamedTuple):
     """A task and protocol, and its row's name with each of the inputs.
 
-    The agent gets one in `ours` of the usual episodes, and the baselines one in `theirs`.
+    The baselines get one in `theirs` of the episodes.
     """
 
     task: str
     protocol: str
     proprio: str
     images: str
-    ours: int = 1
     theirs: int = 1
 
 
@@ -45,7 +42,7 @@ CONTESTS = {
     'walker': Contest('walker', 'offset', 'walker_proprio', 'walker_images'),
     # Its trials are ten times as long, and a baseline uses up every step.
     'visual-scene': Contest(
-        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 3, 15
+        'visual-scene', 'official', 'visual_scene_proprio', 'visual_scene', 15
     ),
 }
 
@@ -73,31 +70,21 @@ def table(workshop: Workshop, name: str) -> Iterator[Row]:
 
 
 def _run(name: str, models: Mapping[str, Path], episodes: int, key: str) -> list[Results]:
-    journal = Journal('bench vqwm', key, episodes)
-    trials: dict[int, Results] = dict(journal.read())
-    seeds = range(max(episodes // CONTESTS[name].ours, 1))
-    with progress(f'Evaluating {name}', len(seeds), done=len(trials)) as advance:
-
-        def record(trial: tuple[int, Results]) -> None:
-            journal.write(trial[0], trial)
-            trials.update([trial])
-            advance()
-
-        missing = [seed for seed in seeds if seed not in trials]
-        run_jobs(partial(_examiner, name, models, episodes), missing, record)
-    journal.discard()
+    seeds = range(episodes)
+    worker = partial(_examiner, name, models, episodes)
+    trials = run_resumably(worker, seeds, f'Evaluating {name}', (key, episodes))
     return [trials[seed] for seed in seeds]
 
 
 @contextmanager
 def _examiner(
     name: str, models: Mapping[str, Path], episodes: int
-) -> Iterator[Callable[[int], tuple[int, Results]]]:
+) -> Iterator[Callable[[int], Results]]:
     contest = CONTESTS[name]
     agents = {row: Agent.load(model, 'cpu') for row, model in models.items()}
     prefix = name.replace('-', '_')
 
-    def trial(seed: int) -> tuple[int, Results]:
+    def trial(seed: int) -> Results:
         policies: dict[str, Any] = {row: AgentPolicy(agent) for row, agent in agents.items()}
         if seed * contest.theirs < episodes:
             for row, agent in agents.items():
@@ -109,7 +96,7 @@ def _examiner(
             timed = _Timed(policy)
             success = arena.trial(timed, seed, contest.protocol, blind=isinstance(policy, Blind))
             results[row] = success, timed.seconds[0]
-        return seed, results
+        return results
 
     with closing(cast(Arena, task(contest.task).simulation())) as arena:
         yield trial

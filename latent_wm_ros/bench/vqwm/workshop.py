@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from latent_wm_ros.runtime.collect import collect
-from latent_wm_ros.runtime.tasks import task
-from latent_wm_ros.runtime.train_keypoints import train_on_keypoints
+from latent_wm_ros.runtime.tasks import encoder_for, task
+from latent_wm_ros.runtime.train import train_vqwm
 
 
 @dataclass(frozen=True)
@@ -15,7 +15,7 @@ class Workshop:
     Attributes:
         folder: Where all of it is kept.
         episodes: In an evaluation.
-        preset: Of every model over keypoints.
+        preset: Of every model that it trains.
         device: Where they train. They are evaluated on the CPU, one to a core.
         play: The share of each task's usual play that is collected.
     """
@@ -26,19 +26,25 @@ class Workshop:
     device: str = 'auto'
     play: float = 1.0
 
-    def data(self, name: str, variation: bool = False) -> Path:
-        """What `collect` gives for a task."""
-        chosen = task(name, variation=variation)
+    def data(self, name: str) -> Path:
+        """What `collect` gives for a task, with variation where it has any."""
+        chosen = task(name, variation=not task(name).swm)
         count = max(round(self.play * chosen.episodes), 2)
         return collect(chosen, self.folder / f'{name}-play-{count}', count, seed=0).folder
 
     def model(self, name: str, proprioception: bool) -> Path:
-        """A task's two models share their keypoints and their roadmap."""
+        """One with a codebook of things. A task's models share their sight."""
         inputs = 'proprio' if proprioception else 'images'
         out = self.folder / f'{name}-{self.preset}-{self.play:g}-{inputs}'
         if not out.exists():
-            base = self.model(name, proprioception=False) if proprioception else None
-            settings = (0, task(name).encoder, self.preset, self.device)
-            data = self.data(name)
-            train_on_keypoints(data, out, *settings, proprioception=proprioception, base=base)
+            base: str | Path | None = None
+            if proprioception:  # Hanoi's built-in model has the encoder that this play gives.
+                base = self.model(name, proprioception=False) if task(name).swm else name
+            train_vqwm(
+                *(self.data(name), out, 0, encoder_for(name, proprioception)),
+                *(self.preset, self.device),
+                codebook='things',
+                proprioception=proprioception,
+                base=base,
+            )
         return out

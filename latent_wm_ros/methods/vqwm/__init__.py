@@ -10,8 +10,9 @@ atlas.py                    the codebook and the table of P_Q, as a model stores
 router.py                   a goal's codes, and a plan to them
 tracker.py                  timed execution of one plan
 planner.py                  replanning and arrival
+shell.py                    the goal in hand, for either planner
 album.py                    a picture of each code
 play.py                     the training data
 config.py                   sizes and budgets
-clocked/                    the same over keypoints, with d learned
+factored/                   the same with a codebook of things
 """

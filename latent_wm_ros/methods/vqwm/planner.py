@@ -5,20 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latent_wm_ros.core import (
-    Floats,
-    GoalError,
-    Guidance,
-    Image,
-    Latent,
-    NoProgressError,
-    Plan,
-    Status,
-)
+from latent_wm_ros.core import Floats, Guidance, Image, Latent, NoProgressError, Plan, Status
 from latent_wm_ros.encoders.scene import SAME_SCENE
 
 from .graph import Edge, Ints
 from .router import Router, scene_gap
+from .shell import PlannerShell
 from .tracker import Tracker
 
 _PATIENCE = 12  # New plans in a row that come no nearer to the goal.
@@ -26,32 +18,14 @@ _RETREAT = 3  # Every second one of those begins this many subgoals back.
 _IDENTICAL = SAME_SCENE / 3
 
 
-class GraphPlanner:
+class GraphPlanner(PlannerShell):
     """The `Planner` of VQ-WM. `pictures` shows each code."""
 
     tracking = Tracker
 
     def __init__(self, router: Router, pictures: Sequence[Image]) -> None:
-        self._router, self._pictures = router, pictures
-        self.reset()
-
-    def reset(self) -> None:
-        self._pursuit: _Pursuit | None = None
-        self._guidance = Guidance(Status.IDLE)
-
-    def set_goal(self, goal: Latent) -> None:
-        self.reset()
-        self._pursuit = _Pursuit(self._router, goal, self.tracking)
-
-    def step(self, latent: Latent) -> Guidance:
-        if self._pursuit is not None:
-            try:
-                self._guidance = self._pursuit.step(latent)
-            except GoalError as error:
-                self._guidance = Guidance(Status.FAILED, error=error)
-            if self._guidance.status is not Status.RUNNING:
-                self._pursuit = None
-        return self._guidance
+        super().__init__(pictures)
+        self._router = router
 
     def plan(self, start: Latent, goal: Latent) -> Plan:
         router = self._router
@@ -70,8 +44,8 @@ class GraphPlanner:
     def edges(self) -> Ints:
         return self._router.atlas.edges
 
-    def illustrate(self, plan: Plan) -> list[Image]:
-        return [self._pictures[code] for code in plan.codes]
+    def _pursue(self, goal: Latent) -> '_Pursuit':
+        return _Pursuit(self._router, goal, self.tracking)
 
 
 class _Pursuit:

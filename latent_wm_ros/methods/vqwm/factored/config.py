@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
-HORIZON = 12
+HORIZON = 16
 """R, in beats."""
+
+SETTLING = 2
+"""The beats for which a thing must rest before a move is over. The hand lets go in them."""
 
 _BEATS_A_SECOND = 5
 
@@ -21,9 +24,9 @@ class Config:
         channels: Of the encoder's convolutions.
         depth: How many follow its first.
         clips: In each of its batches.
-        width: Of the controller's and the clock's hidden layers.
-        batch: Of their pairs.
-        codes: The most in the codebook.
+        width: Of the hidden layers of the controller, the clock and φ.
+        batch: Of their examples.
+        codes: The most in the roadmap.
         blur: The largest deviation of the noise on a goal.
     """
 
@@ -33,11 +36,14 @@ class Config:
     width: int = 256
     batch: int = 512
     codes: int = 10_000
-    blur: float = 0.3
+    blur: float = 0.2
     encoder_steps: int = 8000
-    controller_steps: int = 25_000
-    clock_steps: int = 15_000
-    predictor_steps: int = 3000
+    reader_steps: int = 6000
+    things_steps: int = 3000
+    dynamics_steps: int = 1000
+    controller_steps: int = 40_000
+    clock_steps: int = 8000
+    predictor_steps: int = 6000
 
 
 PRESETS = {
@@ -59,10 +65,12 @@ PRESETS = {
         width=64,
         batch=256,
         codes=400,
-        blur=0.4,
         encoder_steps=300,
-        controller_steps=800,
-        clock_steps=800,
+        reader_steps=800,
+        things_steps=300,
+        dynamics_steps=200,
+        controller_steps=3000,
+        clock_steps=500,
         predictor_steps=50,
     ),
 }
