@@ -46,17 +46,18 @@ class Timeline:
         lengths = self.step_lengths(values)
         return float(lengths[lengths >= lengths.mean() / 10].median())
 
-    def lively(self, values: Tensor, gap: int) -> Tensor:
+    def lively(self, values: Tensor, gap: int, chance: torch.Generator | None = None) -> Tensor:
         """A pool of frames to draw from. It has few of those at which values [N, D] stand still.
 
-        Play gets stuck, for minutes on end. What learns from all of it learns to get stuck too.
+        Play gets stuck, for long stretches. What learns from all of it learns to get stuck too.
         """
         ways = [
             (values[self.shift(t, gap)].float() - values[self.shift(t, -gap)]).norm(dim=1)
             for t in self.frames.split(_CHUNK)
         ]
         way = torch.cat(ways) + 1e-6
-        return (way / way.mean()).clamp(max=1).pow(3).multinomial(8 * len(self), True)
+        weights = (way / way.mean()).clamp(max=1) ** 3
+        return weights.multinomial(8 * len(self), replacement=True, generator=chance)
 
     def running_sum(self, values: Tensor) -> Tensor:
         """[N, D], the sum of the values [N, D] of earlier frames in each frame's run."""

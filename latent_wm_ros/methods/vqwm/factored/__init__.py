@@ -2,7 +2,8 @@
 
 things.py       Q, φ        the things in a scene, and the places where each rests
 chronicle.py                the play as rests, and moves between them
-roadmap.py      U, P_Q      the moves, and the codes in which each can be made
+dynamics.py     U, P_Q      the moves, and the codes in which each can be made
+roadmap.py                  the table of P_Q, as a model stores it
 controller.py   π(z, g)     the goal-conditioned controller, with several modes
 lessons.py                  what it learns from
 escape.py                   what it does when the arm is stuck

@@ -57,9 +57,8 @@ class Footprints:
 
     @cached_property
     def _pool(self) -> Tensor:
-        with torch.random.fork_rng(devices=[]):  # Whichever stage asks first gets the same.
-            torch.manual_seed(0)
-            return self.timeline.lively(self.latents, 3 * self.beat)
+        chance = torch.Generator(self.latents.device).manual_seed(0)  # Whichever stage asks first.
+        return self.timeline.lively(self.latents, 3 * self.beat, chance)
 
 
 def blurred(goals: Tensor, most: Tensor | float) -> Tensor:
