@@ -12,7 +12,7 @@ from .clock import Clock, Passage
 from .config import HORIZON
 from .roadmap import Roadmap
 from .search import Search
-from .things import Things
+from .things import RADIUS, Things
 from .whereabouts import Whereabouts
 
 _LIKELY, _WITHIN_REACH, _NO_WAY = 0.5, 0.01, 1e-3  # The clock's chances.
@@ -20,6 +20,7 @@ _STRAIGHT, _ATTEMPT = 2 * HORIZON, 1.25 * HORIZON  # Beats for going straight, a
 _OVERDUE = 11  # Beats.
 _THERE, _STAY = 2.5, 5  # Beats from the goal, and beats in a row to be so near.
 _IDENTICAL = 0.05  # The root mean square of a difference between pictures.
+_CLEARLY = 1.4
 _PATIENCE = 12  # Attempts that come no nearer to the goal than ever before.
 
 
@@ -35,7 +36,7 @@ class Journey:
         self._wanted = Whereabouts(things, beat, goal)
         self._search = Search(roadmap, self._wanted.places.numpy())
         self._frame = self._stayed = self._spent = self._setbacks = self._straight = 0
-        self._fewest = np.inf
+        self._fewest, self._away = np.inf, torch.tensor(True)
         self._move: int | None = None
         self._route: list[int] = []
 
@@ -80,8 +81,13 @@ class Journey:
         return self._things.apart(scene, self._wanted.seen)
 
     def _places(self) -> Ints:
-        """The border of a place may run between a thing and its goal, however near they are."""
-        return self._now.places.where(self._amiss(self._now.settled), self._wanted.places).numpy()
+        """A thing that is all but at its goal counts as there, until it is clearly away again.
+
+        The border of a place may run between the two, and a reading may flicker across it.
+        """
+        leeway = torch.where(self._away, RADIUS, _CLEARLY * RADIUS)
+        self._away = self._things.apart(self._now.settled, self._wanted.seen, leeway)
+        return self._now.places.where(self._away, self._wanted.places).numpy()
 
     def _take_stock(self, route: list[int]) -> None:
         """Avoid a move that takes too long, and give up after too many attempts."""

@@ -62,9 +62,9 @@ class Things(Network):
         """The scenes [..., scene] in which things are at places [..., T]."""
         return self.places[torch.arange(len(self.places)), places].sum(-2)
 
-    def apart(self, a: Tensor, b: Tensor) -> Tensor:
+    def apart(self, a: Tensor, b: Tensor, by: Tensor | float = STIR) -> Tensor:
         """[..., T], whether each thing has moved between two scenes."""
-        return (a - b).square() @ self.members.T > STIR**2
+        return (a - b).square() @ self.members.T > by**2
 
     def mixed(self, chosen: Tensor, a: Tensor, b: Tensor) -> Tensor:
         """A scene with the chosen things [..., T] as in one, and all else as in another."""
