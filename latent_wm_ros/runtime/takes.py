@@ -107,8 +107,8 @@ def held_out(model: str | Path, dataset: Dataset, arm: str | None = None) -> lis
     stored = read_model(model)
     if 'takes' not in stored.parts:
         raise ModelError(
-            f'`check` judges models that have a codebook of states, and {model} is '
-            f'not one. Try it with `eval`, or `plan`.'
+            f'`check` judges models made by `train vqwm` with a codebook of states, and {model} '
+            f'is not one. Try it with `eval`, or `plan`.'
         )
     seen = set(stored.parts['takes'].tensors['keys'].tolist())
     takes = Takes.suiting(stored.embodiment, dataset, arm).episodes

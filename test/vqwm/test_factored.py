@@ -52,11 +52,11 @@ def take(rng):
     return np.concatenate(frames)
 
 
-def charted(latents, lengths, scene=SCENE):
+def charted(latents, lengths, scene=SCENE, pictured=SCENE + 1):
     torch.manual_seed(0)
     latents = torch.tensor(latents) + 0.02 * torch.randn(latents.shape)
     timeline = Timeline.of(torch.tensor(lengths))
-    play = Footprints(latents, latents[:, :1], timeline, 1, scene, SCENE + 1)
+    play = Footprints(latents, latents[:, :1], timeline, 1, scene, pictured)
     things = find_things(play, PRESETS['tiny'])
     return things, survey(Chronicle(play, things), PRESETS['tiny'])
 
@@ -75,7 +75,7 @@ class Clock:
         self.reach = reach
 
     def time(self, z, goal):
-        gap = float(np.linalg.norm(z - goal))
+        gap = float(np.linalg.norm(np.nan_to_num(z - goal)))
         return Passage(gap, float(gap <= self.reach))
 
 
@@ -160,6 +160,14 @@ def test_a_move_that_keeps_failing_gives_way_to_a_longer_route():
 def test_what_play_never_undoes_is_refused_before_any_motion(chart):
     (only,), _ = drive(navigator(chart), (0, 1, HIDDEN), (0, 1, 1))
     assert isinstance(only.error, UnreachableGoalError)
+
+
+def test_a_goal_of_the_scene_alone_is_reached_though_its_picture_is_a_little_off():
+    takes = [take(np.random.default_rng(seed)) for seed in range(100)]
+    planner = navigator(charted(np.concatenate(takes), list(map(len, takes)), pictured=SCENE))
+    for spot, status in ((1, 'reached'), (2, 'running')):
+        planner.set_goal(latent(0, 0, 1, carrying=np.nan, offset=0.5))
+        assert [planner.step(latent(0, 0, spot)) for _ in range(8)][-1].status == status
 
 
 def test_a_goal_already_met_moves_nothing(chart):

@@ -77,7 +77,7 @@ class PlannerNode(ModelNode):
             self.model.planner.plan(start, goal)
         self._state: LatentState | None = None
         self._subgoal, self._unanswered = Subgoal(), 0
-        self._guard = GuardStatus(ready=True)
+        self._guard = GuardStatus(ready=False, reason='Check that the robot node is active.')
         self._pictures = self.advertise(topics.GOAL)
         self._contents = self.advertise(topics.GOAL_CONTENT)
         self._plans = self.advertise(topics.PLAN)

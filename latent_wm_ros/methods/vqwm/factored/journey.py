@@ -12,7 +12,7 @@ from .clock import Clock, Passage
 from .config import HORIZON
 from .roadmap import Roadmap
 from .search import Search
-from .things import RADIUS, Things
+from .things import RADIUS, STIR, Things
 from .whereabouts import Whereabouts
 
 _LIKELY, _WITHIN_REACH, _NO_WAY = 0.5, 0.01, 1e-3  # The clock's chances.
@@ -20,7 +20,7 @@ _STRAIGHT, _ATTEMPT = 2 * HORIZON, 1.25 * HORIZON  # Beats for going straight, a
 _OVERDUE = 11  # Beats.
 _THERE, _STAY = 2.5, 5  # Beats from the goal, and beats in a row to be so near.
 _IDENTICAL = 0.05  # The root mean square of a difference between pictures.
-_CLEARLY = 1.4
+_CLEARLY = 1.4  # Radii.
 _PATIENCE = 12  # Attempts that come no nearer to the goal than ever before.
 
 
@@ -71,10 +71,12 @@ class Journey:
             )
 
     def _is_there(self, passage: Passage) -> bool:
-        if not self._shows_arm:
-            return not self._amiss(self._now.settled).any()
+        now, wanted = self._now, self._wanted
+        if not self._shows_arm:  # An arm in the goal's picture may put its scene a little off.
+            leeway = torch.where(now.places == wanted.places, _CLEARLY * RADIUS, STIR)
+            return not self._things.apart(now.settled, wanted.seen, leeway).any()
         near = passage.beats < _THERE and passage.chance > _LIKELY
-        return near and not self._amiss(self._now.seen).any()
+        return near and not self._amiss(now.seen).any()
 
     def _amiss(self, scene: Tensor) -> Tensor:
         """[T], the things that are not where the goal has them."""
