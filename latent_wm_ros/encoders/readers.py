@@ -81,8 +81,9 @@ def train_scene_reader(
         return misplacement(reader.hand(z[frames]), travel[frames])
 
     fit(reader.hand, misplaced, steps // 2, 4e-3, 'Finding the hand', half=True)
-    reader.hand_units.fit(reader.hand(z), floor=1e-2)
-    hands = reader.hand_units(reader.hand(z))
+    places = reader.hand(z)
+    reader.hand_units.fit(places, floor=1e-2)
+    hands = reader.hand_units(places)
     painter = mlp(reader.scene + hands.shape[1], 192, 2, COORDINATES).to(z.device)
 
     def loss() -> Tensor:

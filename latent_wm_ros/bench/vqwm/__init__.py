@@ -1,6 +1,6 @@
 """VQ-WM on stable-worldmodel's tasks beside four baselines, and its ablation on Hanoi."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from latent_wm_ros.bench import Row
@@ -10,8 +10,11 @@ from .hanoi import hanoi
 from .tables import CONTESTS, table
 from .workshop import Workshop
 
-_PARTS = {name: partial(table, name=name) for name in CONTESTS}
-_PARTS |= {'hanoi': partial(hanoi), 'ablation': partial(ablation)}
+_PARTS: dict[str, Callable[[Workshop], Iterator[Row]]] = {
+    **{name: partial(table, name=name) for name in CONTESTS},
+    'hanoi': hanoi,
+    'ablation': ablation,
+}
 
 __all__ = ['Workshop', 'vqwm']
 

@@ -11,6 +11,7 @@ router.py                   a goal's codes, and a plan to them
 tracker.py                  timed execution of one plan
 planner.py                  replanning and arrival
 shell.py                    the goal in hand, for either planner
+refusals.py                 why either gives one up
 album.py                    a picture of each code
 play.py                     the training data
 config.py                   sizes and budgets

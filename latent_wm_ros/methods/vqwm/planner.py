@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from latent_wm_ros.core import Floats, Guidance, Image, Latent, NoProgressError, Plan, Status
+from latent_wm_ros.core import Floats, Guidance, Image, Latent, Plan, Status
 from latent_wm_ros.encoders.scene import SAME_SCENE
 
 from .graph import Edge, Ints
+from .refusals import no_progress
 from .router import Router, scene_gap
 from .shell import PlannerShell
 from .tracker import Tracker
@@ -85,10 +86,7 @@ class _Pursuit:
                 self._failures[edge] += 1
         self._setbacks += 1
         if self._setbacks > _PATIENCE:
-            raise NoProgressError(
-                f'No progress: {_PATIENCE} plans in a row came no nearer to the goal. '
-                f'Look for something in the way, or record more play of this situation.'
-            )
+            raise no_progress(_PATIENCE)
         # Stuck, the controller is somewhere that it does not know. A run-up often frees it.
         via = self._trail[0] if self._trail and self._setbacks % 2 == 0 else None
         plan = self._router.plan(latent, self._goals, self._failures, via)

@@ -7,7 +7,7 @@ from torch import Tensor
 from latent_wm_ros.core import Floats, Latent
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 from latent_wm_ros.nn.blocks import Network, Standardize, mlp
-from latent_wm_ros.nn.training import fit
+from latent_wm_ros.nn.training import draw, fit
 
 from .config import Config
 from .passage import Policy
@@ -51,7 +51,7 @@ def train_predictor(play: Play, controller: Policy, config: Config) -> LatentPre
     def loss() -> Tensor:
         if not pending:
             pending.extend(_rollouts(play, controller, predictor).split(_BATCH))
-        t = steps[torch.randint(len(steps), (_BATCH,))]
+        t = draw(steps, _BATCH)
         recorded = torch.cat([play.latents[t], play.actions[t], play.latents[t + 1]], dim=1)
         width = play.latents.shape[1]
         z, action, target = torch.cat([recorded, pending.pop()]).tensor_split([width, -width], 1)

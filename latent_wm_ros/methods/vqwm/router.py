@@ -5,13 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import torch
 
-from latent_wm_ros.core import Latent, Plan, UnfamiliarGoalError, UnreachableGoalError
+from latent_wm_ros.core import Latent, Plan, UnfamiliarGoalError
 from latent_wm_ros.encoders.scene import SAME_SCENE, SCENE_DIMS
 
 from .atlas import Atlas
 from .codebook import NO_CODE, assign
 from .graph import Edge, Graph, Ints
 from .passage import FirstPassage
+from .refusals import unreachable
 
 _RIVALS = 8  # Codes that compete for the present state.
 
@@ -53,10 +54,7 @@ class Router:
         choices = (leading[leading == via], untried, leading)
         entrance = next(filter(None, (self._entrance(latent, among) for among in choices)), None)
         if entrance is None:
-            raise UnreachableGoalError(
-                'The goal is unreachable: the play holds no way to it from the present scene and '
-                'pose. Bring the arm to where it played, or record play that joins the two.'
-            )
+            raise unreachable()
         code, time = entrance
         route = routes.starting_at(code)
         durations = np.concatenate([[time], self._graph.durations(route)])

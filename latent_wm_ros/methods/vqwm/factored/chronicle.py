@@ -42,6 +42,7 @@ class Chronicle:
         after = torch.where(resting, frames[:, None], last).flip(0).cummin(0).values.flip(0)
         self.places, self.resting = places.gather(0, before), resting
         self._scenes, self.outcomes = self._gathered(before), self._gathered(after)
+        self._moving = self._moved(frames, 1).any(1)
 
     def events(self) -> Events:
         """Every move. Its duration counts from the one before it.
@@ -50,23 +51,24 @@ class Chronicle:
         frame, which serves both the move into it and the move out of it.
         """
         timeline, span = self._play.timeline, round(_AT_ONCE * self._play.beat)
-        starts = self._moved(timeline.frames, 1).any(1).nonzero()[:, 0]
+        starts = self._moving.nonzero()[:, 0]
         starts = starts[starts.diff(prepend=starts.new_tensor([-span - 1])) > span]
-        starts = starts[self._moved(starts, span + 1).any(1)]
+        moved = self._moved(starts, span + 1)
+        starts, moved = starts[moved.any(1)], moved[moved.any(1)]
         first, last = timeline.first[starts], timeline.last[starts]
         opens, closes = first != first.roll(1), last != last.roll(-1)
         opens[:1], closes[-1:] = True, True
         ends, limits = timeline.shift(starts, span + 1), last.where(closes, starts.roll(-1))
         after = ends + (torch.rand_like(ends.float()) * (limits - ends + 1)).long()
         before = starts.where(opens, after.roll(1))
-        moves = self.places[after].where(self._moved(starts, span + 1), STAY)
+        moves = self.places[after].where(moved, STAY)
         return Events(self.places[before], moves, starts + 1 - first.where(opens, starts.roll(1)))
 
     def next_moves(self) -> Tensor:
         """[N], the frame at which a thing next comes to rest elsewhere, or the take ends."""
         timeline = self._play.timeline
-        moved = self._moved(timeline.frames, 1).any(1)
-        return torch.where(moved, timeline.frames + 1, timeline.last).flip(0).cummin(0)[0].flip(0)
+        ends = torch.where(self._moving, timeline.frames + 1, timeline.last)
+        return ends.flip(0).cummin(0)[0].flip(0)
 
     def _moved(self, frames: Tensor, gap: int) -> Tensor:
         later = self._play.timeline.shift(frames, gap)

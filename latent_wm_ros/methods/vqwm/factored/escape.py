@@ -11,10 +11,8 @@ from torch import Tensor
 from .footprints import Footprints
 
 _WATCH = 4  # Beats.
-_STUCK, _ARRIVED = (
-    0.35,
-    0.25,
-)  # Of the usual motion: the arm's own, and its distance from the goal.
+_STUCK = 0.35  # Of the usual motion, the arm's own.
+_ARRIVED = 0.25  # Of the same, its distance from the goal.
 
 
 class Escape:

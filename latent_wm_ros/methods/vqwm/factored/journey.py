@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from latent_wm_ros.core import Latent, NoProgressError, Plan, UnreachableGoalError
+from latent_wm_ros.core import Latent, Plan
 
 from ..graph import Ints
+from ..refusals import no_progress, unreachable
 from .chronicle import STAY
 from .clock import Clock, Passage
 from .config import HORIZON
@@ -55,20 +56,14 @@ class Journey:
             return None
         if self._frame >= self._straight:
             route = self._search.route(self._places(), self._move)
-            if route is None and not self._frame:
-                self._require_a_chance(passage)
+            hopeless = not self._shows_arm or passage.chance < _NO_WAY
+            if route is None and hopeless and not self._frame:
+                raise unreachable()
             # A scene that is misread for a moment may have no way on. The last route still does.
             self._route = self._route if route is None else route
             self._take_stock(self._route)
         self._frame += 1
         return self._plan(self._route, round(self._beat * max(passage.beats, 1)))
-
-    def _require_a_chance(self, passage: Passage) -> None:
-        if not self._shows_arm or passage.chance < _NO_WAY:
-            raise UnreachableGoalError(
-                'The goal is unreachable: the play holds no way to it from the present scene and '
-                'pose. Bring the arm to where it played, or record play that joins the two.'
-            )
 
     def _is_there(self, passage: Passage) -> bool:
         now, wanted = self._now, self._wanted
@@ -103,10 +98,7 @@ class Journey:
         if len(route) < self._fewest:
             self._fewest, self._setbacks = len(route), 0
         if self._setbacks > _PATIENCE * _ATTEMPT * self._beat:
-            raise NoProgressError(
-                f'No progress: {_PATIENCE} plans in a row came no nearer to the goal. '
-                f'Look for something in the way, or record more play of this situation.'
-            )
+            raise no_progress(_PATIENCE)
 
     def _plan(self, route: list[int], frames: int) -> Plan:
         """A subgoal for each move, with the arm left open. With none, it is the goal itself."""
