@@ -69,7 +69,7 @@ PRESETS = {
         reader_steps=800,
         things_steps=300,
         dynamics_steps=200,
-        controller_steps=3000,
+        controller_steps=7000,
         clock_steps=500,
         predictor_steps=50,
     ),
